@@ -1,0 +1,33 @@
+#include "kernels/common/allocator.h"
+
+#include <c10/core/CPUAllocator.h>
+#include <c10/core/alignment.h>
+#include <mimalloc.h>
+
+namespace quintet::kernels {
+namespace {
+
+class Mimalloc final : public c10::Allocator {
+ public:
+  c10::DataPtr allocate(size_t bytes) override {
+    void* data =
+        bytes == 0 ? nullptr : mi_malloc_aligned(bytes, c10::gAlignment);
+    TORCH_CHECK_WITH(OutOfMemoryError, data != nullptr || bytes == 0,
+                     "cannot allocate ", bytes, " bytes of main memory");
+    return {data, data, &mi_free, c10::DeviceType::CPU};
+  }
+  c10::DeleterFnPtr raw_deleter() const override { return &mi_free; }
+  void copy_data(void* to, const void* from, size_t bytes) const override {
+    default_copy_data(to, from, bytes);
+  }
+};
+
+}  // namespace
+
+void InstallCpuAllocator() {
+  if (__has_feature(address_sanitizer)) return;
+  static auto* const allocator = new Mimalloc;
+  c10::SetCPUAllocator(allocator, /*priority=*/1);
+}
+
+}  // namespace quintet::kernels
