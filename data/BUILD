@@ -1,0 +1,50 @@
+load("//tools/build:cc.bzl", "torch_library", "torch_test")
+
+package(default_visibility = ["//:above_data"])
+
+cc_library(
+    name = "embedded_files",
+    hdrs = ["embedded_files.h"],
+)
+
+cc_library(
+    name = "files",
+    srcs = ["files.cc"],
+    hdrs = [
+        "files.h",
+        "status.h",
+    ],
+    deps = ["//third_party:absl"],
+)
+
+torch_library(
+    name = "loader",
+    srcs = [
+        "dataset.cc",
+        "loader.cc",
+        "sampler.cc",
+    ],
+    hdrs = [
+        "dataset.h",
+        "loader.h",
+        "random.h",
+        "sampler.h",
+    ],
+    deps = [":files"],
+)
+
+torch_test(
+    name = "loader_test",
+    srcs = ["loader_test.cc"],
+    deps = [":loader"],
+)
+
+cc_library(
+    name = "testing",
+    testonly = True,
+    hdrs = ["testing.h"],
+    deps = [
+        ":files",
+        "//third_party:gtest",
+    ],
+)

@@ -1,0 +1,61 @@
+// What an experiment's data looks like to the trainer.
+
+#ifndef QUINTET_DATA_DATASET_H_
+#define QUINTET_DATA_DATASET_H_
+
+#include <ATen/core/Tensor.h>
+
+#include <cstdint>
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "data/status.h"
+
+namespace quintet {
+
+// One use of one sample. All randomness in that use derives from `key`.
+struct SampleDraw {
+  bool operator==(const SampleDraw&) const = default;
+
+  int64_t index = 0;
+  uint64_t key = 0;
+};
+
+struct Batch {
+  int64_t size() const { return std::ssize(samples); }
+
+  // From the data set.
+  std::map<std::string, at::Tensor> tensors;
+  // How many tokens, valid pixels and so on the batch holds, by name.
+  std::map<std::string, double> counts;
+
+  // From LoadBatch(), which also adds the tensor "keys": [samples] int64.
+  std::vector<SampleDraw> samples;
+};
+
+class Dataset {
+ public:
+  virtual ~Dataset() = default;
+
+  virtual int64_t size() const = 0;
+
+  // The name of a sample in messages and results.
+  virtual std::string SampleId(int64_t index) const = 0;
+
+  // Changes when the data does, but not when it moves. A run resumes only on
+  // the data that it started with.
+  virtual uint64_t Fingerprint() const = 0;
+
+  // A pure function of its argument. Several threads call it at once.
+  virtual absl::StatusOr<Batch> Load(
+      std::span<const SampleDraw> samples) const = 0;
+};
+
+absl::StatusOr<Batch> LoadBatch(const Dataset& dataset,
+                                std::span<const SampleDraw> samples);
+
+}  // namespace quintet
+
+#endif  // QUINTET_DATA_DATASET_H_

@@ -1,0 +1,73 @@
+load("//tools/build:cc.bzl", "torch_library", "torch_test")
+
+package(default_visibility = ["//:above_data"])
+
+cc_library(
+    name = "csv",
+    hdrs = ["csv.h"],
+    deps = ["//third_party:absl"],
+)
+
+cc_library(
+    name = "json",
+    hdrs = ["json.h"],
+    deps = ["//third_party:json"],
+)
+
+torch_library(
+    name = "tensor_bytes",
+    hdrs = ["tensor_bytes.h"],
+    deps = ["//data:files"],
+)
+
+torch_library(
+    name = "idx",
+    srcs = ["idx.cc"],
+    hdrs = ["idx.h"],
+    deps = [
+        ":tensor_bytes",
+        "//third_party:zlib",
+    ],
+)
+
+torch_library(
+    name = "npy",
+    srcs = ["npy.cc"],
+    hdrs = ["npy.h"],
+    deps = [":tensor_bytes"],
+)
+
+torch_library(
+    name = "png",
+    srcs = ["png.cc"],
+    hdrs = ["png.h"],
+    deps = ["//third_party:png"],
+)
+
+torch_library(
+    name = "safetensors",
+    srcs = ["safetensors.cc"],
+    hdrs = ["safetensors.h"],
+    deps = [
+        ":json",
+        ":tensor_bytes",
+    ],
+)
+
+torch_library(
+    name = "torch_file",
+    srcs = [
+        "pickle.cc",
+        "torch_file.cc",
+        "torch_storages.cc",
+    ],
+    hdrs = [
+        "pickle.h",
+        "torch_file.h",
+        "torch_storages.h",
+    ],
+    deps = [
+        ":tensor_bytes",
+        "//third_party:zip",
+    ],
+)

@@ -1,0 +1,15 @@
+#ifndef QUINTET_DATA_FORMATS_PNG_H_
+#define QUINTET_DATA_FORMATS_PNG_H_
+
+#include <ATen/core/Tensor.h>
+
+#include <string>
+
+namespace quintet {
+
+// `image` is [height, width, 3] uint8 RGB.
+std::string EncodePng(const at::Tensor& image);
+
+}  // namespace quintet
+
+#endif  // QUINTET_DATA_FORMATS_PNG_H_
