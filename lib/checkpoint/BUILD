@@ -1,0 +1,24 @@
+load("//tools/build:cc.bzl", "torch_library")
+
+package(default_visibility = ["//:above_lib"])
+
+torch_library(
+    name = "checkpoint",
+    srcs = [
+        "checkpoint.cc",
+        "original.cc",
+        "store.cc",
+        "weights.cc",
+    ],
+    hdrs = [
+        "checkpoint.h",
+        "original.h",
+        "store.h",
+        "weights.h",
+    ],
+    deps = [
+        "//data/formats:safetensors",
+        "//data/formats:torch_file",
+        "//lib/loggers:console",
+    ],
+)

@@ -1,0 +1,40 @@
+load("//tools/build:cc.bzl", "torch_test")
+load("//tools/build:proto.bzl", "proto_cc_library")
+
+package(default_visibility = ["//:above_lib"])
+
+proto_cc_library(
+    name = "options_proto",
+    src = "options.proto",
+)
+
+cc_library(
+    name = "config",
+    srcs = [
+        "fields.cc",
+        "help.cc",
+        "nearest_name.cc",
+        "text.cc",
+    ],
+    hdrs = [
+        "fields.h",
+        "help.h",
+        "nearest_name.h",
+        "text.h",
+    ],
+    deps = [
+        ":options_proto",
+        "//data:embedded_files",
+        "//data:files",
+    ],
+)
+
+torch_test(
+    name = "config_test",
+    srcs = ["config_test.cc"],
+    deps = [
+        ":config",
+        "//data:testing",
+        "//lib/train:trainer_proto",
+    ],
+)

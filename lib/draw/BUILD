@@ -1,0 +1,12 @@
+load("//tools/build:cc.bzl", "torch_library")
+
+package(default_visibility = ["//:above_lib"])
+
+torch_library(
+    name = "draw",
+    srcs = ["scatter.cc"],
+    hdrs = [
+        "picture.h",
+        "scatter.h",
+    ],
+)

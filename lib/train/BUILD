@@ -1,0 +1,129 @@
+load("//tools/build:cc.bzl", "torch_library")
+load("//tools/build:proto.bzl", "proto_cc_library")
+
+package(default_visibility = ["//:above_lib"])
+
+proto_cc_library(
+    name = "trainer_proto",
+    src = "trainer.proto",
+    deps = ["//lib/config:options_proto"],
+)
+
+torch_library(
+    name = "noise",
+    srcs = ["noise.cc"],
+    hdrs = ["noise.h"],
+    deps = [
+        "//data:loader",
+        "//kernels/random",
+    ],
+)
+
+torch_library(
+    name = "experiment",
+    hdrs = ["experiment.h"],
+    deps = [
+        ":noise",
+        ":trainer_proto",
+        "//data:loader",
+        "//lib/config",
+        "//lib/draw",
+        "//lib/loggers:logger",
+    ],
+)
+
+torch_library(
+    name = "optimizer",
+    srcs = [
+        "optimizer.cc",
+        "parameters.cc",
+        "schedule.cc",
+    ],
+    hdrs = [
+        "optimizer.h",
+        "parameters.h",
+        "schedule.h",
+    ],
+    deps = [
+        ":trainer_proto",
+        "//data/formats:tensor_bytes",
+        "//kernels/optimizer",
+    ],
+)
+
+torch_library(
+    name = "runtime",
+    srcs = [
+        "exceptions.cc",
+        "runtime.cc",
+    ],
+    hdrs = [
+        "exceptions.h",
+        "runtime.h",
+    ],
+    deps = [
+        ":experiment",
+        "//lib/distributed:world",
+        "//lib/gpu",
+    ],
+)
+
+torch_library(
+    name = "step",
+    srcs = [
+        "signals.cc",
+        "step.cc",
+        "terms.cc",
+        "validation.cc",
+    ],
+    hdrs = [
+        "signals.h",
+        "step.h",
+        "terms.h",
+        "validation.h",
+    ],
+    deps = [
+        ":optimizer",
+        ":runtime",
+        "//lib/distributed",
+    ],
+)
+
+torch_library(
+    name = "run_folder",
+    srcs = ["run_folder.cc"],
+    hdrs = ["run_folder.h"],
+    deps = [
+        "//data/formats:json",
+        "//lib/checkpoint",
+        "//lib/config",
+    ],
+)
+
+torch_library(
+    name = "trainer",
+    srcs = [
+        "anomaly.cc",
+        "loop.cc",
+        "profiler.cc",
+        "provenance.cc",
+        "recorder.cc",
+        "setup.cc",
+        "trainer.cc",
+    ],
+    hdrs = [
+        "anomaly.h",
+        "loop.h",
+        "position.h",
+        "profiler.h",
+        "provenance.h",
+        "recorder.h",
+        "setup.h",
+        "trainer.h",
+    ],
+    deps = [
+        ":run_folder",
+        ":step",
+        "//lib/loggers",
+    ],
+)

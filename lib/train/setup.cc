@@ -1,0 +1,223 @@
+#include "lib/train/setup.h"
+
+#include <torch/torch.h>
+
+#include "data/random.h"
+#include "lib/checkpoint/original.h"
+#include "lib/checkpoint/weights.h"
+#include "lib/loggers/console.h"
+
+namespace quintet {
+namespace {
+
+class FirstSamples : public Dataset {
+ public:
+  FirstSamples(std::shared_ptr<const Dataset> all, int64_t count)
+      : all_(std::move(all)), count_(std::min(count, all_->size())) {}
+
+  int64_t size() const override { return count_; }
+  std::string SampleId(int64_t index) const override {
+    return all_->SampleId(index);
+  }
+  uint64_t Fingerprint() const override { return all_->Fingerprint(); }
+  absl::StatusOr<Batch> Load(
+      std::span<const SampleDraw> samples) const override {
+    return all_->Load(samples);
+  }
+
+ private:
+  std::shared_ptr<const Dataset> all_;
+  int64_t count_;
+};
+
+absl::Status OpenData(const TrainerConfig& config, TrainingSetup& setup) {
+  ASSIGN_OR_RETURN(setup.train_data, setup.experiment->OpenData("train"));
+  if (config.overfit_samples() > 0) {
+    setup.train_data = std::make_shared<FirstSamples>(setup.train_data,
+                                                      config.overfit_samples());
+    if (config.validation().enabled()) setup.validation_data = setup.train_data;
+  } else if (config.validation().enabled()) {
+    ASSIGN_OR_RETURN(setup.validation_data, setup.experiment->OpenData("val"));
+  }
+  for (const auto& data : {setup.train_data, setup.validation_data}) {
+    if (data != nullptr && data->size() == 0) {
+      return BadInput("the ",
+                      data == setup.train_data ? "training" : "validation",
+                      " data has no samples");
+    }
+  }
+  setup.order = {.samples = setup.train_data->size(),
+                 .batch_size = config.batch_size(),
+                 .seed = config.seed(),
+                 .drop_last = config.drop_last(),
+                 .steps_per_epoch = config.steps_per_epoch()};
+  const Sampler sampler(setup.order);
+  setup.length = {config.steps() > 0
+                      ? config.steps()
+                      : config.epochs() * sampler.steps_per_epoch(),
+                  sampler.steps_per_epoch()};
+  return absl::OkStatus();
+}
+
+std::string DataFingerprint(const TrainingSetup& setup) {
+  const uint64_t validation = setup.validation_data == nullptr
+                                  ? 0
+                                  : setup.validation_data->Fingerprint();
+  return absl::StrCat(
+      setup.train_data->size(), " training samples, checksum ",
+      absl::Hex(DeriveKey(setup.train_data->Fingerprint(), validation)));
+}
+
+absl::StatusOr<Position> ParsePosition(const std::string& text) try {
+  return nlohmann::json::parse(text).get<Position>();
+} catch (const nlohmann::json::exception& error) {
+  return BadInput("its position is damaged: ", error.what());
+}
+
+absl::Status RestoreOptimizer(const Checkpoint& checkpoint,
+                              const TrainerConfig& config,
+                              TrainingSetup& setup) {
+  if (!checkpoint.position.empty()) {
+    ASSIGN_OR_RETURN(setup.position, ParsePosition(checkpoint.position));
+    return setup.step->optimizer().Restore(checkpoint.optimizer);
+  }
+  const Path file = config.resume_optimizer_from().empty()
+                        ? checkpoint.path
+                        : Path(config.resume_optimizer_from());
+  ASSIGN_OR_RETURN(
+      const OriginalOptimizer original,
+      ReadOriginalOptimizer(file, checkpoint.weights, setup.experiment->model(),
+                            [&](const std::string& name) {
+                              return GroupOf(config.optimizer(), name);
+                            }));
+  setup.position.step = original.epochs_done ? *original.epochs_done *
+                                                   setup.length.steps_per_epoch
+                                             : original.steps_done;
+  return setup.step->optimizer().Restore(original.state);
+}
+
+absl::Status ResumeOwn(const Checkpoint& checkpoint,
+                       const TrainerConfig& config, TrainingSetup& setup) {
+  RETURN_IF_ERROR(RestoreOptimizer(checkpoint, config, setup));
+  if (setup.position.data_fingerprint == DataFingerprint(setup))
+    return absl::OkStatus();
+  return BadInput(
+      "the data has changed since this was saved (then ",
+      setup.position.data_fingerprint, "; now ", DataFingerprint(setup),
+      "). To go on with the new data, use a new --out and trainer.resume_from");
+}
+
+absl::Status ResumeOther(const Checkpoint& checkpoint,
+                         const TrainerConfig& config, TrainingSetup& setup) {
+  RETURN_IF_ERROR(RestoreOptimizer(checkpoint, config, setup));
+  Position& position = setup.position;
+  position.best_step = -1;
+  if (config.reset_best() ||
+      position.best_metric != config.validation().best_metric())
+    position.best_metric.clear();
+  if (config.reset_step()) position.step = position.skipped_steps = 0;
+  position.validated_step = config.validation().first() ? -1 : position.step;
+  if (position.step < setup.length.steps) return absl::OkStatus();
+  return BadInput("it is at step ", position.step, " of a run of ",
+                  setup.length.steps,
+                  "; raise trainer.epochs or trainer.steps to extend it, or "
+                  "set trainer.reset_step=true");
+}
+
+void WarnOfBatchStatistics(const TrainerConfig& config, const World& world) {
+  const int64_t share = kernels::CeilDiv(config.batch_size(), world.size);
+  const int64_t wanted =
+      config.micro_batch_size() > 0
+          ? std::min(config.micro_batch_size(), config.batch_size())
+          : config.batch_size();
+  if (share < wanted) {
+    LOG(WARNING) << "this model's batch statistics are meant for " << wanted
+                 << " samples a pass, but " << world.size << " ranks leave "
+                 << share << " each";
+  }
+}
+
+}  // namespace
+
+absl::Status CheckTrainerConfig(const TrainerConfig& config) {
+  if (!config.init_from().empty() && !config.resume_from().empty()) {
+    return BadInput(
+        "expected trainer.init_from or trainer.resume_from, found both");
+  }
+  if (config.resume_from().empty() &&
+      (config.reset_step() || config.reset_best() ||
+       !config.resume_optimizer_from().empty())) {
+    return BadInput(
+        "trainer.reset_step, reset_best and resume_optimizer_from need "
+        "trainer.resume_from");
+  }
+  return CheckSchedule(config.schedule());
+}
+
+absl::StatusOr<TrainingSetup> SetUpTraining(
+    const ExperimentDefinition& definition, const Config& config,
+    const Runtime& runtime, Communicator& ranks,
+    std::optional<Checkpoint> own) {
+  const TrainerConfig& trainer = TrainerSection(config);
+  const bool resumes_own = own.has_value();
+  const bool resumes = resumes_own || !trainer.resume_from().empty();
+  std::optional<Checkpoint> start = std::move(own);
+  if (!resumes_own && resumes) {
+    ASSIGN_OR_RETURN(start, InContext("trainer.resume_from",
+                                      ReadCheckpoint(trainer.resume_from(),
+                                                     Purpose::kResume)));
+  } else if (!resumes && !trainer.init_from().empty()) {
+    ASSIGN_OR_RETURN(
+        start, InContext("trainer.init_from",
+                         ReadCheckpoint(trainer.init_from(), Purpose::kUse)));
+  }
+
+  TrainingSetup setup;
+  const bool keeps_assets = start && (resumes || trainer.init_statistics());
+  ASSIGN_OR_RETURN(setup.experiment,
+                   runtime.Create(definition, config,
+                                  keeps_assets ? start->assets : Assets()));
+  if (start) {
+    RETURN_IF_ERROR(
+        InContext(start->path.string(),
+                  LoadWeights(start->weights, resumes || trainer.init_strict(),
+                              setup.experiment->model())));
+  }
+  RETURN_IF_ERROR(OpenData(trainer, setup));
+  ASSIGN_OR_RETURN(setup.step,
+                   TrainingStep::Create(*setup.experiment, runtime, ranks,
+                                        trainer, setup.length));
+  if (start && resumes) {
+    RETURN_IF_ERROR(InContext(
+        start->path.string(),
+        (resumes_own ? ResumeOwn : ResumeOther)(*start, trainer, setup)));
+  }
+  setup.position.data_fingerprint = DataFingerprint(setup);
+  if (setup.experiment->UsesBatchStatistics() && ranks.world().rank == 0)
+    WarnOfBatchStatistics(trainer, ranks.world());
+  return setup;
+}
+
+std::unique_ptr<Loader> NewTrainingLoader(const TrainingSetup& setup,
+                                          const TrainerConfig& config,
+                                          const Runtime& runtime,
+                                          const World& world,
+                                          int64_t first_step,
+                                          int64_t end_step) {
+  Loader::Options options = {.first_step = first_step,
+                             .end_step = end_step,
+                             .rank = world.rank,
+                             .ranks = world.size,
+                             .micro_batch_size = config.micro_batch_size(),
+                             .threads = config.loader_threads(),
+                             .pin = runtime.device().is_cuda()};
+  if (setup.step->replays_graphs()) {
+    options.finish = [&experiment = *setup.experiment](Batch& batch) {
+      experiment.PadForGraph(batch);
+    };
+  }
+  return std::make_unique<Loader>(*setup.train_data, Sampler(setup.order),
+                                  options);
+}
+
+}  // namespace quintet

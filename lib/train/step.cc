@@ -1,0 +1,123 @@
+#include "lib/train/step.h"
+
+#include <ATen/record_function.h>
+#include <torch/torch.h>
+
+#include "lib/train/terms.h"
+
+namespace quintet {
+
+StepRecord::Outcome StepRecord::Read() const {
+  const at::Tensor host = summary.to(at::kCPU, at::kDouble);
+  const double* sums = host.data_ptr<double>();
+  const double* status = sums + terms.size();
+  Outcome outcome = {.metrics = MeanTerms(terms, {sums, terms.size()}, counts),
+                     .skipped = status[kernels::UpdateStatus::kSkipped] > 0,
+                     .halted = status[kernels::UpdateStatus::kHalted] > 0};
+  outcome.metrics.emplace_back("grad_norm",
+                               status[kernels::UpdateStatus::kGradNorm]);
+  return outcome;
+}
+
+absl::StatusOr<std::unique_ptr<TrainingStep>> TrainingStep::Create(
+    Experiment& experiment, const Runtime& runtime, Communicator& ranks,
+    const TrainerConfig& config, const RunLength& length) {
+  // The reducer sums these along with the gradients: the terms, and a flag for
+  // each parameter that got a gradient.
+  const int64_t extra_floats =
+      Experiment::kMaxTerms + std::ssize(experiment.model().parameters());
+  ASSIGN_OR_RETURN(FlatParameters parameters,
+                   FlattenParameters(experiment.model(), config, extra_floats));
+  return std::make_unique<TrainingStep>(experiment, runtime, ranks, config,
+                                        length, std::move(parameters));
+}
+
+TrainingStep::TrainingStep(Experiment& experiment, const Runtime& runtime,
+                           Communicator& ranks, const TrainerConfig& config,
+                           const RunLength& length, FlatParameters parameters)
+    : experiment_(experiment),
+      runtime_(runtime),
+      parameters_(std::move(parameters)),
+      optimizer_(config, length, parameters_),
+      reducer_(ranks, parameters_.tensors, parameters_.grads) {
+  if (runtime.device().is_cuda() && config.cuda().graphs() &&
+      !kernels::UseReference()) {
+    graphs_ = std::make_unique<gpu::GraphCache>();
+  }
+}
+
+StepRecord TrainingStep::Run(StepBatches batches, const Progress& progress,
+                             std::vector<Term> terms,
+                             std::vector<double> counts) {
+  StepRecord record = {progress, std::move(terms), std::move(counts)};
+  std::vector<float> controls;
+  for (size_t i = 0; i < record.terms.size(); ++i) {
+    controls.push_back(
+        record.counts[i] > 0
+            ? static_cast<float>(record.terms[i].weight / record.counts[i])
+            : 0);
+  }
+  for (const Optimizer::Group& group : optimizer_.Groups(progress.step)) {
+    controls.insert(controls.end(), {static_cast<float>(group.rate),
+                                     static_cast<float>(group.weight_decay)});
+  }
+
+  std::vector<at::Tensor> inputs = {at::tensor(controls)};
+  for (const Batch& batch : batches) {
+    record.samples.insert(record.samples.end(), batch.samples.begin(),
+                          batch.samples.end());
+    for (const auto& [name, tensor] : batch.tensors) inputs.push_back(tensor);
+  }
+  const auto compute = [&](const std::vector<at::Tensor>& on_device) {
+    auto next = on_device.begin() + 1;
+    for (Batch& batch : batches) {
+      for (auto& [name, tensor] : batch.tensors) tensor = *next++;
+    }
+    return Compute(batches, on_device[0], progress, std::ssize(record.terms));
+  };
+  inputs = gpu::Upload(std::move(inputs), runtime_.device());
+  const std::vector<at::Tensor> outputs =
+      graphs_ == nullptr
+          ? compute(inputs)
+          : graphs_->Run(experiment_.Stage(progress), inputs, compute);
+  record.summary = outputs[0];
+  record.values = outputs[1];
+  return record;
+}
+
+std::vector<at::Tensor> TrainingStep::Compute(const StepBatches& batches,
+                                              const at::Tensor& controls,
+                                              const Progress& progress,
+                                              int64_t terms) {
+  const at::Tensor factors = controls.narrow(0, 0, terms);
+  const at::Tensor extras =
+      parameters_.grads.slice(0, parameters_.values.numel());
+  const at::Tensor sums = extras.narrow(0, 0, terms).zero_();
+  const at::Tensor used =
+      extras.narrow(0, Experiment::kMaxTerms, std::ssize(parameters_.tensors));
+  std::vector<at::Tensor> values = {at::empty({terms, 0}, controls.options())};
+  for (const Batch& batch : batches) {
+    at::Tensor loss;
+    {
+      RECORD_USER_SCOPE("forward");
+      const at::Tensor per_sample =
+          ForwardTerms(experiment_, runtime_, batch, progress, terms);
+      const at::Tensor batch_sums = per_sample.sum(1);
+      loss = batch_sums.dot(factors);
+      sums.add_(batch_sums.detach());
+      values.push_back(per_sample.detach());
+    }
+    RECORD_USER_SCOPE("backward");
+    reducer_.Backward(loss, /*last=*/&batch == &batches.back());
+  }
+  {
+    RECORD_USER_SCOPE("reduce");
+    reducer_.Finish(used);
+  }
+  RECORD_USER_SCOPE("update");
+  optimizer_.Update(
+      {controls.slice(0, terms).view({-1, 2}), used, sums.dot(factors)});
+  return {at::cat({sums, optimizer_.status()}), at::cat(values, 1)};
+}
+
+}  // namespace quintet

@@ -1,0 +1,74 @@
+// One training step: forward and backward over the micro-batches, the sum over
+// ranks, then clipping and the update. The host never waits for the device.
+
+#ifndef QUINTET_LIB_TRAIN_STEP_H_
+#define QUINTET_LIB_TRAIN_STEP_H_
+
+#include <memory>
+#include <vector>
+
+#include "data/loader.h"
+#include "lib/distributed/communicator.h"
+#include "lib/distributed/reducer.h"
+#include "lib/gpu/graph_cache.h"
+#include "lib/train/experiment.h"
+#include "lib/train/optimizer.h"
+#include "lib/train/runtime.h"
+
+namespace quintet {
+
+// What a step leaves behind. Reading its tensors waits for the device.
+struct StepRecord {
+  struct Outcome {
+    Metrics metrics;  // The loss, each term, and "grad_norm".
+    bool skipped = false;
+    bool halted = false;  // Since this step or an earlier one.
+  };
+  Outcome Read() const;
+
+  Progress progress;  // Before the step.
+  std::vector<Term> terms;
+  std::vector<double> counts;       // Over all ranks.
+  std::vector<SampleDraw> samples;  // This rank's,
+  at::Tensor values;                // and their [terms, samples].
+  at::Tensor
+      summary;  // The terms' sums over all ranks, then the update's status.
+};
+
+class TrainingStep {
+ public:
+  // The references must outlive it.
+  static absl::StatusOr<std::unique_ptr<TrainingStep>> Create(
+      Experiment& experiment, const Runtime& runtime, Communicator& ranks,
+      const TrainerConfig& config, const RunLength& length);
+
+  TrainingStep(Experiment& experiment, const Runtime& runtime,
+               Communicator& ranks, const TrainerConfig& config,
+               const RunLength& length, FlatParameters parameters);
+
+  // `counts` are the terms' counts over all ranks.
+  StepRecord Run(StepBatches batches, const Progress& progress,
+                 std::vector<Term> terms, std::vector<double> counts);
+
+  Optimizer& optimizer() { return optimizer_; }
+  bool replays_graphs() const { return graphs_ != nullptr; }
+
+ private:
+  // All that changes from step to step is in `batches` and `controls`: each
+  // term's factor, then each group's rate and decay. Returns the record's
+  // summary and values.
+  std::vector<at::Tensor> Compute(const StepBatches& batches,
+                                  const at::Tensor& controls,
+                                  const Progress& progress, int64_t terms);
+
+  Experiment& experiment_;
+  const Runtime& runtime_;
+  FlatParameters parameters_;
+  Optimizer optimizer_;
+  Reducer reducer_;
+  std::unique_ptr<gpu::GraphCache> graphs_;  // Null for eager steps.
+};
+
+}  // namespace quintet
+
+#endif  // QUINTET_LIB_TRAIN_STEP_H_
