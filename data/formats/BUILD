@@ -71,3 +71,44 @@ torch_library(
         "//third_party:zip",
     ],
 )
+
+torch_library(
+    name = "geometry",
+    srcs = [
+        "geometry.cc",
+        "geometry_ply.cc",
+        "geometry_text.cc",
+    ],
+    hdrs = ["geometry.h"],
+    deps = [
+        ":npy",
+        "//data:loader",
+    ],
+)
+
+cc_library(
+    name = "hdf5",
+    srcs = [
+        "anndata_file.cc",
+        "hdf5_array.cc",
+    ],
+    hdrs = [
+        "anndata_file.h",
+        "hdf5_array.h",
+    ],
+    visibility = ["//visibility:private"],
+    deps = [
+        "//data:files",
+        "//third_party:hdf5",
+    ],
+)
+
+torch_library(
+    name = "anndata",
+    srcs = [
+        "anndata_columns.cc",
+        "anndata_matrices.cc",
+    ],
+    hdrs = ["anndata.h"],
+    deps = [":hdf5"],
+)

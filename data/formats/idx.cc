@@ -52,7 +52,7 @@ absl::StatusOr<at::Tensor> ParseIdx(std::string_view bytes) {
   if (bytes.size() < header) return BadInput("the IDX header is cut short");
   std::vector<int64_t> shape;
   for (size_t at = 4; at < header; at += 4) {
-    shape.push_back(__builtin_bswap32(ReadInteger<uint32_t>(bytes.substr(at))));
+    shape.push_back(__builtin_bswap32(ReadNumber<uint32_t>(bytes.substr(at))));
   }
   return TensorFromBytes(bytes.substr(header), shape, at::kByte);
 }

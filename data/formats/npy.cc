@@ -47,8 +47,8 @@ absl::StatusOr<at::Tensor> ParseNpy(std::string_view bytes) {
   }
   const bool short_header = bytes[6] == 1;
   const size_t start = short_header ? 10 : 12;
-  const size_t size = short_header ? ReadInteger<uint16_t>(bytes.substr(8))
-                                   : ReadInteger<uint32_t>(bytes.substr(8));
+  const size_t size = short_header ? ReadNumber<uint16_t>(bytes.substr(8))
+                                   : ReadNumber<uint32_t>(bytes.substr(8));
   if (size > bytes.size() - start)
     return BadInput("the NumPy header is cut short");
   // A Python dict. Python 2 wrote an L after each size.

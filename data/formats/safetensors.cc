@@ -64,7 +64,7 @@ absl::StatusOr<Safetensors> ParseSafetensors(std::string_view bytes) {
   if (bytes.size() < 8)
     return BadInput("expected a safetensors file, found only ", bytes.size(),
                     " bytes");
-  const auto header_size = ReadInteger<uint64_t>(bytes);
+  const auto header_size = ReadNumber<uint64_t>(bytes);
   if (header_size > std::min(kMaxHeaderBytes, bytes.size() - 8)) {
     return BadInput("not a whole safetensors file: it has ", bytes.size(),
                     " bytes and claims a header of ", header_size);

@@ -63,9 +63,9 @@ inline std::string_view BytesOf(const at::Tensor& tensor) {
   return {static_cast<const char*>(tensor.const_data_ptr()), tensor.nbytes()};
 }
 
-// The little-endian integer at the start of `bytes`, which is long enough.
+// The little-endian number at the start of `bytes`, which is long enough.
 template <class T>
-T ReadInteger(std::string_view bytes) {
+T ReadNumber(std::string_view bytes) {
   T value;
   std::memcpy(&value, bytes.substr(0, sizeof(T)).begin(), sizeof(T));
   return value;

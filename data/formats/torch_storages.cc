@@ -144,10 +144,10 @@ absl::StatusOr<TorchContainer> ParseTorchLegacy(std::string_view bytes) {
     }
     const size_t element_size = c10::elementSize(use->second.type);
     if (bytes.size() < 8 ||
-        ReadInteger<uint64_t>(bytes) > (bytes.size() - 8) / element_size) {
+        ReadNumber<uint64_t>(bytes) > (bytes.size() - 8) / element_size) {
       return BadInput("storage ", use->first, " is cut short");
     }
-    const size_t size = ReadInteger<uint64_t>(bytes) * element_size;
+    const size_t size = ReadNumber<uint64_t>(bytes) * element_size;
     RETURN_IF_ERROR(AddStorage(bytes.substr(8, size), use->second, container));
     bytes.remove_prefix(8 + size);
   }

@@ -21,7 +21,8 @@ constexpr int kGroupVectors = products::kMaxVectors;
 
 #include "kernels/common/point_group-inl.h"
 
-// body(group) for groups that cover rows [begin, end).
+// body(group) for groups that cover rows [begin, end). Spare lanes repeat a
+// group's first point, so they change no minimum.
 template <class Body>
 void ForPointGroups(const PointSets& sets, int64_t begin, int64_t end,
                     Body body) {
@@ -36,6 +37,10 @@ void ForPointGroups(const PointSets& sets, int64_t begin, int64_t end,
         std::min({first + kGroupLanes, end, sets.offsets[set + 1]}) - first);
     Transpose(coordinates, Matrix::Dense(sets.points + first * sets.width,
                                          count, sets.width));
+    for (int c = 0; count < kGroupLanes && c < sets.width; ++c) {
+      std::fill_n(&coordinates(c, count), kGroupLanes - count,
+                  coordinates(c, 0));
+    }
     WithPointGroup(coordinates, set, first, count, body);
     first += count;
   }

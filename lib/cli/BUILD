@@ -56,3 +56,10 @@ torch_library(
         "//data/formats:csv",
     ],
 )
+
+cc_library(
+    name = "subprocess",
+    srcs = ["subprocess.cc"],
+    hdrs = ["subprocess.h"],
+    deps = ["//third_party:absl"],
+)

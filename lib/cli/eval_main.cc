@@ -33,7 +33,7 @@ absl::StatusOr<Scores> ScoreModel(const ExperimentDefinition& definition,
   const std::string split = data_config.GetReflection()->GetString(
       data_config, data_config.GetDescriptor()->FindFieldByName("split"));
   ASSIGN_OR_RETURN(const std::unique_ptr<Dataset> data,
-                   experiment->OpenData(split));
+                   experiment->OpenEvaluationData(split));
   if (data->size() == 0)
     return BadInput("the split '", split, "' has no samples");
   Communicator alone;

@@ -21,7 +21,10 @@ torch_library(
 
 torch_library(
     name = "experiment",
-    hdrs = ["experiment.h"],
+    hdrs = [
+        "experiment.h",
+        "workload.h",
+    ],
     deps = [
         ":noise",
         ":trainer_proto",

@@ -56,9 +56,10 @@ class Experiment {
 
   virtual torch::nn::Module& model() = 0;
 
-  // `split` is "train", "val" or what data.split says. Opening data fills in
-  // the assets that the experiment was not given.
-  virtual absl::StatusOr<std::unique_ptr<Dataset>> OpenData(
+  // Opening data fills in the assets that the experiment was not given.
+  virtual absl::StatusOr<std::unique_ptr<Dataset>> OpenTrainingData() = 0;
+  // Without augmentation. `split` is "val", or what data.split says.
+  virtual absl::StatusOr<std::unique_ptr<Dataset>> OpenEvaluationData(
       const std::string& split) = 0;
   virtual Assets assets() const { return {}; }
 

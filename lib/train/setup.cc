@@ -31,13 +31,14 @@ class FirstSamples : public Dataset {
 };
 
 absl::Status OpenData(const TrainerConfig& config, TrainingSetup& setup) {
-  ASSIGN_OR_RETURN(setup.train_data, setup.experiment->OpenData("train"));
+  ASSIGN_OR_RETURN(setup.train_data, setup.experiment->OpenTrainingData());
   if (config.overfit_samples() > 0) {
     setup.train_data = std::make_shared<FirstSamples>(setup.train_data,
                                                       config.overfit_samples());
     if (config.validation().enabled()) setup.validation_data = setup.train_data;
   } else if (config.validation().enabled()) {
-    ASSIGN_OR_RETURN(setup.validation_data, setup.experiment->OpenData("val"));
+    ASSIGN_OR_RETURN(setup.validation_data,
+                     setup.experiment->OpenEvaluationData("val"));
   }
   for (const auto& data : {setup.train_data, setup.validation_data}) {
     if (data != nullptr && data->size() == 0) {

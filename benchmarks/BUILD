@@ -1,0 +1,66 @@
+load("//tools/build:cc.bzl", "torch_binary", "torch_library")
+load("//tools/build:embed.bzl", "embedded_files")
+
+package(default_visibility = ["//:above_experiments"])
+
+torch_library(
+    name = "workloads",
+    hdrs = ["workloads.h"],
+    deps = ["//experiments/setvae:workload"],
+)
+
+torch_binary(
+    name = "step",
+    srcs = ["step.cc"],
+    deps = [
+        ":workloads",
+        "//lib/cli:program",
+        "//lib/cli:recipes",
+    ],
+)
+
+embedded_files(
+    name = "drivers",
+    srcs = glob(["originals/*.py"]),
+)
+
+torch_binary(
+    name = "compare",
+    srcs = ["compare.cc"],
+    data = [":step"],
+    deps = [
+        ":drivers",
+        ":workloads",
+        "//lib/cli:program",
+        "//lib/cli:subprocess",
+        "//lib/train:trainer",
+    ],
+)
+
+torch_library(
+    name = "kernel_benchmark",
+    srcs = ["kernel_benchmark.cc"],
+    hdrs = ["kernel_benchmark.h"],
+    deps = [
+        "//kernels/common",
+        "//lib/gpu",
+        "//third_party:benchmark",
+    ],
+)
+
+KERNELS = [source.removesuffix("_benchmark.cc") for source in glob(
+    ["*_benchmark.cc"],
+    exclude = ["kernel_benchmark.cc"],
+)]
+
+[
+    torch_binary(
+        name = kernel + "_benchmark",
+        srcs = [kernel + "_benchmark.cc"],
+        deps = [
+            ":kernel_benchmark",
+            "//kernels/" + kernel,
+        ],
+    )
+    for kernel in KERNELS
+]
