@@ -9,6 +9,7 @@
 #include "absl/strings/str_split.h"
 #include "benchmarks/workloads.h"
 #include "data/embedded_files.h"
+#include "lib/cli/flags.h"
 #include "lib/cli/program.h"
 #include "lib/cli/subprocess.h"
 #include "lib/loggers/console.h"
@@ -82,7 +83,8 @@ absl::Status Race(std::vector<Contender>& contenders) {
 }
 
 absl::StatusOr<Json> Compare(const std::string& name, const std::string& recipe,
-                             const Path& driver) {
+                             const Path& driver,
+                             const std::vector<std::string>& fields) {
   const std::string threads = absl::StrCat(FLAGS_threads);
   const Path step =
       std::filesystem::read_symlink("/proc/self/exe").parent_path() / "step";
@@ -95,6 +97,8 @@ absl::StatusOr<Json> Compare(const std::string& name, const std::string& recipe,
        {FLAGS_python, driver, "--checkout", Path(FLAGS_originals) / name,
         "--recipe", recipe, "--size", FLAGS_size, "--task", FLAGS_task,
         "--threads", threads, "--device", FLAGS_device}}};
+  contenders[0].command.insert(contenders[0].command.end(), fields.begin(),
+                               fields.end());
   if (FLAGS_compile)
     contenders.emplace_back("compiled", std::vector(contenders[1].command))
         .command.emplace_back("--compile");
@@ -143,8 +147,13 @@ absl::StatusOr<int> Run(const Invocation& invocation) {
     return BadInput(
         "expected --originals=DIR, and at least one round. See --help");
   std::vector<Workload> workloads;
-  for (const std::string& name : invocation.arguments) {
-    ASSIGN_OR_RETURN(workloads.emplace_back(), FindWorkload(name));
+  std::vector<std::string> fields;
+  for (const std::string& word : invocation.arguments) {
+    if (word.find('=') != std::string::npos) {
+      fields.push_back(word);
+      continue;
+    }
+    ASSIGN_OR_RETURN(workloads.emplace_back(), FindWorkload(word));
   }
   if (workloads.empty()) workloads = Workloads();
   std::string scratch =
@@ -163,9 +172,13 @@ absl::StatusOr<int> Run(const Invocation& invocation) {
     RETURN_IF_ERROR(WriteFile(
         driver, EmbeddedFiles().at("benchmarks/originals/" + name + ".py")));
     for (const std::string& recipe : workload.recipes) {
-      ASSIGN_OR_RETURN(rows.emplace_back(), Compare(name, recipe, driver));
+      if (!FLAGS_config.empty() && recipe != FLAGS_config) continue;
+      ASSIGN_OR_RETURN(rows.emplace_back(),
+                       Compare(name, recipe, driver, fields));
     }
   }
+  if (rows.empty())
+    return BadInput("--config: no driver runs the recipe ", FLAGS_config);
   PrintRows(rows);
   return 0;
 }
@@ -176,9 +189,10 @@ absl::StatusOr<int> Run(const Invocation& invocation) {
 int main(int argc, char** argv) {
   return quintet::RunProgram(
       argc, argv,
-      {.usage = "Usage: compare --originals=DIR [NAME ...]\n\nTimes Quintet "
+      {.usage = "Usage: compare --originals=DIR [NAME ...] [field=value "
+                "...]\n\nTimes Quintet "
                 "and each original in turn. Run it on a quiet machine.",
-       .flags = {"originals", "python", "size", "task", "device", "threads",
-                 "rounds", "compile"},
+       .flags = {"originals", "config", "python", "size", "task", "device",
+                 "threads", "rounds", "compile"},
        .run = &quintet::Run});
 }

@@ -5,7 +5,9 @@
 
 #include <ATen/core/Tensor.h>
 
+#include <algorithm>
 #include <cstdint>
+#include <limits>
 #include <map>
 #include <span>
 #include <string>
@@ -39,7 +41,8 @@ class Dataset {
  public:
   virtual ~Dataset() = default;
 
-  virtual int64_t size() const = 0;
+  int64_t size() const { return std::min(Count(), limit_); }
+  void KeepFirst(int64_t count) { limit_ = count; }
 
   // The name of a sample in messages and results.
   virtual std::string SampleId(int64_t index) const = 0;
@@ -51,6 +54,11 @@ class Dataset {
   // A pure function of its argument. Several threads call it at once.
   virtual absl::StatusOr<Batch> Load(
       std::span<const SampleDraw> samples) const = 0;
+
+ private:
+  virtual int64_t Count() const = 0;
+
+  int64_t limit_ = std::numeric_limits<int64_t>::max();
 };
 
 absl::StatusOr<Batch> LoadBatch(const Dataset& dataset,

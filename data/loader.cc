@@ -67,7 +67,8 @@ absl::StatusOr<StepBatches> Loader::Load(
                                         options_.micro_batch_size)) {
     ASSIGN_OR_RETURN(batches.emplace_back(), LoadBatch(dataset_, samples));
     if (options_.finish) options_.finish(batches.back());
-    if (!options_.pin) continue;
+    if (options_.device.is_cpu()) continue;
+    const c10::DeviceGuard own_gpu(options_.device);
     for (auto& [name, tensor] : batches.back().tensors)
       tensor = tensor.pin_memory();
   }

@@ -29,8 +29,9 @@ class Loader {
     int ranks = 1;
     int64_t micro_batch_size = 0;
     int threads = 1;  // Each works up to two steps ahead.
-    bool pin =
-        false;  // Page-locked tensors, which a GPU copies without waiting.
+    // For a GPU, tensors are page-locked, so that it copies them without
+    // waiting.
+    at::Device device = at::kCPU;
     std::function<void(Batch&)> finish;  // If set, applied to each batch.
   };
 

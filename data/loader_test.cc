@@ -81,7 +81,6 @@ TEST(ShareOfRank, CoversTheBatchOnceInOrder) {
 
 class Numbers : public Dataset {
  public:
-  int64_t size() const override { return 10; }
   std::string SampleId(int64_t index) const override {
     return std::to_string(index);
   }
@@ -92,6 +91,9 @@ class Numbers : public Dataset {
     if (samples[0].index == 8) throw std::runtime_error("eight threw");
     return Batch{{{"index", at::tensor(samples[0].index)}}};
   }
+
+ private:
+  int64_t Count() const override { return 10; }
 };
 
 TEST(Loader, KeepsOrderAndReportsEachFailureAtItsStep) {

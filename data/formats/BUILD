@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "torch_library", "torch_test")
+load("//tools/build:cc.bzl", "torch_binary", "torch_library", "torch_test")
 
 package(default_visibility = ["//:above_data"])
 
@@ -111,4 +111,57 @@ torch_library(
     ],
     hdrs = ["anndata.h"],
     deps = [":hdf5"],
+)
+
+filegroup(
+    name = "testdata",
+    testonly = True,
+    srcs = glob(["testdata/*"]),
+)
+
+[
+    torch_test(
+        name = name + "_test",
+        srcs = [name + "_test.cc"],
+        data = [":testdata"],
+        deps = deps + ["//data:testing"],
+    )
+    for name, deps in {
+        "anndata": [":anndata"],
+        "formats": [
+            ":csv",
+            ":idx",
+            ":npy",
+            ":png",
+            ":safetensors",
+        ],
+        "geometry": [":geometry"],
+        "torch_file": [":torch_file"],
+    }.items()
+]
+
+# With --config=fuzz it is guided by coverage and runs under AddressSanitizer.
+torch_binary(
+    name = "fuzz",
+    testonly = True,
+    srcs = ["fuzz.cc"],
+    linkopts = ["-fsanitize=fuzzer"],
+    deps = [
+        ":geometry",
+        ":idx",
+        ":npy",
+        ":safetensors",
+        ":torch_file",
+    ],
+)
+
+sh_test(
+    name = "fuzz_test",
+    size = "medium",
+    srcs = ["fuzz_test.sh"],
+    data = [
+        ":fuzz",
+        ":testdata",
+    ],
+    tags = ["manual"],
 )

@@ -4,5 +4,10 @@ package(default_visibility = ["//:above_data"])
 
 embedded_files(
     name = "mnist",
+    srcs = [":mnist_files"],
+)
+
+filegroup(
+    name = "mnist_files",
     srcs = glob(["mnist/**"]),
 )

@@ -83,7 +83,7 @@ torch_test(
     name = "parity_test",
     size = "medium",
     srcs = ["parity_test.cc"],
-    data = glob(["testdata/parity/*"]),
+    data = [":parity_cases"],
     deps = [
         ":setvae",
         "//kernels/chamfer:cuda_stand_in",
@@ -91,5 +91,46 @@ torch_test(
         "//kernels/induced_level:cuda_stand_in",
         "//kernels/matching:cuda_stand_in",
         "//lib/testing:parity_case",
+    ],
+)
+
+torch_test(
+    name = "contract_test",
+    size = "medium",
+    srcs = ["contract_test.cc"],
+    data = [":train"],
+    deps = ["//lib/testing:trainer_contract"],
+)
+
+filegroup(
+    name = "parity_cases",
+    testonly = True,
+    srcs = glob(["testdata/parity/*"]),
+)
+
+torch_test(
+    name = "programs_test",
+    size = "medium",
+    srcs = ["programs_test.cc"],
+    data = [
+        ":eval",
+        ":predict",
+        ":train",
+        "//data/formats:testdata",
+        "//data/samples:mnist_files",
+    ],
+    deps = [
+        "//data/formats:npy",
+        "//lib/testing:runs",
+    ],
+)
+
+torch_test(
+    name = "graph_test",
+    srcs = ["graph_test.cc"],
+    deps = [
+        ":setvae",
+        "//data:testing",
+        "//kernels/testing:harness",
     ],
 )

@@ -66,6 +66,7 @@ class ChamferFunction : public torch::autograd::Function<ChamferFunction> {
 ChamferSums Chamfer(const at::Tensor& a, const PackedSets& a_sets,
                     const at::Tensor& b, const PackedSets& b_sets) {
   CheckPaired(a, a_sets, b, b_sets, "Chamfer");
+  QUINTET_PROFILE_OP("Chamfer");
   if (UseReference()) return ChamferReference(a, a_sets, b, b_sets);
   const variable_list sums =
       ChamferFunction::apply(DenseFloats(a), DenseFloats(b), a_sets, b_sets);

@@ -1,7 +1,7 @@
 #include "kernels/chamfer/op_args.h"
 #include "kernels/common/cuda_point_groups.cuh"
 
-namespace quintet::kernels::cuda {
+namespace quintet::kernels::QUINTET_CUDA_NAMESPACE {
 namespace {
 
 #include "kernels/chamfer/op_math-inl.h"
@@ -38,7 +38,7 @@ void Backward(const ChamferArgs& args, Stream stream) {
   LaunchThreads(&BackwardKernel, args.own.sets.rows, stream, args);
 }
 
-const CudaRegistration<ChamferKernels> kRegistration({&Forward, &Backward});
+const Registration<ChamferKernels> kRegistration({&Forward, &Backward});
 
 }  // namespace
-}  // namespace quintet::kernels::cuda
+}  // namespace quintet::kernels::QUINTET_CUDA_NAMESPACE

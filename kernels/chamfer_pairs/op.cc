@@ -23,6 +23,7 @@ at::Tensor ChamferPairs(const at::Tensor& a, const PackedSets& a_sets,
               "ChamferPairs: expected pairs [count, 2] below ", a_sets.count(),
               " and ", b_sets.count());
   const at::NoGradGuard no_gradients;
+  QUINTET_PROFILE_OP("ChamferPairs");
   if (UseReference()) return ChamferPairsReference(a, a_sets, b, b_sets, pairs);
   const at::Tensor dense_a = DenseFloats(a);
   const at::Tensor dense_b = DenseFloats(b);

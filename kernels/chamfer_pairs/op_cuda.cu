@@ -1,7 +1,7 @@
 #include "kernels/chamfer_pairs/op_args.h"
 #include "kernels/common/cuda_point_groups.cuh"
 
-namespace quintet::kernels::cuda {
+namespace quintet::kernels::QUINTET_CUDA_NAMESPACE {
 namespace {
 
 #include "kernels/chamfer_pairs/op_math-inl.h"
@@ -35,7 +35,7 @@ void Run(const ChamferPairsArgs& args, Stream stream) {
   Launch(&PairsKernel, args.count, kTeamThreads, 0, stream, args);
 }
 
-const CudaRegistration<ChamferPairsKernels> kRegistration({&Run});
+const Registration<ChamferPairsKernels> kRegistration({&Run});
 
 }  // namespace
-}  // namespace quintet::kernels::cuda
+}  // namespace quintet::kernels::QUINTET_CUDA_NAMESPACE

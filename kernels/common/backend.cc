@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#ifdef QUINTET_CUDA
+#ifdef QUINTET_WITH_CUDA
 #include <c10/cuda/CUDAStream.h>
 #endif
 
@@ -21,7 +21,7 @@ ScopedBackend::ScopedBackend(Backend backend)
 ScopedBackend::~ScopedBackend() { current_backend = previous_; }
 
 Stream StreamOf([[maybe_unused]] const at::Tensor& tensor) {
-#ifdef QUINTET_CUDA
+#ifdef QUINTET_WITH_CUDA
   if (tensor.is_cuda()) {
     return c10::cuda::getCurrentCUDAStream(tensor.device().index()).stream();
   }

@@ -4,10 +4,15 @@
 #define QUINTET_KERNELS_COMMON_BACKEND_H_
 
 #include <ATen/core/Tensor.h>
+#include <ATen/record_function.h>
 
 #include <cstdint>
 
 #include "kernels/common/portable.h"
+
+// Shows the rest of the scope as one op in profiles.
+#define QUINTET_PROFILE_OP(name) \
+  RECORD_FUNCTION("quintet::" name, c10::ArrayRef<const c10::IValue>())
 
 namespace quintet::kernels {
 
@@ -40,10 +45,12 @@ Stream StreamOf(const at::Tensor& tensor);
 template <class Kernels>
 const Kernels& KernelsFor(const at::Tensor& tensor, const Kernels& cpu) {
   if (tensor.is_cpu() && CurrentBackend() != Backend::kCudaStandIn) return cpu;
-  TORCH_CHECK(cuda_kernels<Kernels> != nullptr,
+  const Kernels* cuda = tensor.is_cpu() ? cuda_kernels<Kernels, true>
+                                        : cuda_kernels<Kernels, false>;
+  TORCH_CHECK(cuda != nullptr,
               "this build has no CUDA kernels for a tensor on ",
               tensor.device());
-  return *cuda_kernels<Kernels>;
+  return *cuda;
 }
 
 // The data of a contiguous tensor, or null for an undefined one.

@@ -2,7 +2,9 @@
 // caches. They cost no set-up, so even a one-row product is worth calling.
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
+#include <utility>
 
 #include "kernels/common/matrix.h"
 
@@ -27,6 +29,38 @@ constexpr int kPanelCols = kMaxVectors * kLanes;
 constexpr int kPanelDepth = 128;
 constexpr int BlockRows(int vectors) { return vectors == kMaxVectors ? 6 : 8; }
 
+// Memory that this thread will soon need. The products fetch it a few cache
+// lines at a time, so that waiting for it overlaps their arithmetic.
+class Wanted {
+ public:
+  static Wanted& OfThread() {
+    static thread_local Wanted wanted;
+    return wanted;
+  }
+
+  // It displaces the oldest range once there are four.
+  void Add(const float* data, int64_t floats) {
+    ranges_[added_++ % ranges_.size()] = {data, floats};
+  }
+
+  HWY_INLINE void FetchSome() {
+    constexpr int64_t kLine = 16;
+    for (auto& [data, floats] : ranges_) {
+      if (floats <= 0) continue;
+      const int64_t now = std::min(floats, 16 * kLine);
+      for (int64_t at = 0; at < now; at += kLine)
+        __builtin_prefetch(data + at, /*write=*/0, /*to L2*/ 2);
+      data += now;
+      floats -= now;
+      return;
+    }
+  }
+
+ private:
+  std::array<std::pair<const float*, int64_t>, 4> ranges_ = {};
+  unsigned added_ = 0;
+};
+
 HWY_INLINE void TransposeRegisters(Floats (&square)[kLanes]) {
 #pragma unroll
   for (int round = 1; round < kLanes; round *= 2) {
@@ -39,6 +73,36 @@ HWY_INLINE void TransposeRegisters(Floats (&square)[kLanes]) {
     }
 #pragma unroll
     for (int i = 0; i < kLanes; ++i) square[i] = mixed[i];
+  }
+}
+
+// Inlined into a loop, its 32 addresses would all be kept on the stack.
+HWY_NOINLINE inline void TransposeSquare(float* to, int64_t to_stride,
+                                         const float* from,
+                                         int64_t from_stride) {
+  Floats square[kLanes];
+#pragma unroll
+  for (int i = 0; i < kLanes; ++i)
+    square[i] = hn::LoadU(kFloats, from + i * from_stride);
+  TransposeRegisters(square);
+#pragma unroll
+  for (int i = 0; i < kLanes; ++i)
+    hn::StoreU(square[i], kFloats, to + i * to_stride);
+}
+
+HWY_NOINLINE inline void TransposeEdge(const Matrix to, const float* from,
+                                       int64_t from_stride, int from_rows) {
+  Floats square[kLanes];
+#pragma unroll
+  for (int i = 0; i < kLanes; ++i) {
+    square[i] = i < from_rows
+                    ? hn::LoadN(kFloats, from + i * from_stride, to.rows)
+                    : Splat(0);
+  }
+  TransposeRegisters(square);
+#pragma unroll
+  for (int i = 0; i < kLanes; ++i) {
+    if (i < to.rows) hn::StoreN(square[i], kFloats, &to(i, 0), to.cols);
   }
 }
 
@@ -96,7 +160,9 @@ HWY_NOINLINE void MultiplyPanel(const Matrix c, const Matrix a, const Matrix b,
   }
   constexpr int kRows = BlockRows(kVectors);
   int row = 0;
+  Wanted& wanted = Wanted::OfThread();
   for (; row + kRows <= c.rows; row += kRows) {
+    wanted.FetchSome();
     MultiplyBlock<kRows, kVectors>(c, a, b, row, write);
   }
   if (row + 4 <= c.rows) {
@@ -112,6 +178,11 @@ HWY_NOINLINE void MultiplyPanel(const Matrix c, const Matrix a, const Matrix b,
 
 }  // namespace products
 
+// A hint that these floats will be used after the next few products.
+QUINTET_TEAM void WillUse(const float* data, int64_t floats) {
+  products::Wanted::OfThread().Add(data, floats);
+}
+
 // to(i, j) = from(j, i), or 0 where `from` has no row j. Both are row-major.
 HWY_NOINLINE QUINTET_TEAM void Transpose(const Matrix to, const Matrix from) {
   for (int col = 0; col < to.cols; col += kLanes) {
@@ -119,24 +190,14 @@ HWY_NOINLINE QUINTET_TEAM void Transpose(const Matrix to, const Matrix from) {
     const int sources = std::clamp(from.rows - col, 0, cols);
     for (int row = 0; row < to.rows; row += kLanes) {
       const int rows = std::min(kLanes, to.rows - row);
-      Floats square[kLanes];
+      // With no rows to read, `from` may not reach this far.
+      const float* source = sources > 0 ? &from(col, row) : nullptr;
       if (sources == kLanes && rows == kLanes) {
-#pragma unroll
-        for (int i = 0; i < kLanes; ++i) square[i] = Load(from, col + i, row);
-        products::TransposeRegisters(square);
-#pragma unroll
-        for (int i = 0; i < kLanes; ++i) Store(to, row + i, col, square[i]);
-        continue;
-      }
-#pragma unroll
-      for (int i = 0; i < kLanes; ++i) {
-        square[i] = i < sources ? hn::LoadN(kFloats, &from(col + i, row), rows)
-                                : Splat(0);
-      }
-      products::TransposeRegisters(square);
-#pragma unroll
-      for (int i = 0; i < kLanes; ++i) {
-        if (i < rows) hn::StoreN(square[i], kFloats, &to(row + i, col), cols);
+        products::TransposeSquare(&to(row, col), to.row_stride, source,
+                                  from.row_stride);
+      } else {
+        products::TransposeEdge(to.Rows(row, rows).Cols(col, cols), source,
+                                from.row_stride, sources);
       }
     }
   }

@@ -6,7 +6,10 @@
 
 #ifdef QUINTET_CUDA_STAND_IN
 #include "kernels/testing/cuda_stand_in.h"
+// A test of the CUDA build links each .cu file both ways.
+#define QUINTET_CUDA_NAMESPACE stand_in
 #else
+#define QUINTET_CUDA_NAMESPACE cuda
 
 #include <cuda_runtime.h>
 
@@ -17,6 +20,9 @@
 #include "kernels/common/portable.h"
 
 namespace quintet::kernels::cuda {
+
+template <class Kernels>
+using Registration = KernelRegistration<Kernels, /*kStandIn=*/false>;
 
 inline void Check(cudaError_t error) {
   if (error != cudaSuccess) {

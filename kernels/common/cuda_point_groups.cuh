@@ -6,7 +6,7 @@
 
 #include "kernels/common/cuda_team.cuh"
 
-namespace quintet::kernels::cuda {
+namespace quintet::kernels::QUINTET_CUDA_NAMESPACE {
 
 constexpr int kGroupVectors = 1;
 
@@ -21,6 +21,6 @@ QUINTET_TEAM void ForThreadPoint(const PointSets& sets, Body body) {
                  SetOfRow(sets.offsets, sets.sets, row), row, 1, body);
 }
 
-}  // namespace quintet::kernels::cuda
+}  // namespace quintet::kernels::QUINTET_CUDA_NAMESPACE
 
 #endif  // QUINTET_KERNELS_COMMON_CUDA_POINT_GROUPS_CUH_

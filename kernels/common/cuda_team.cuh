@@ -13,7 +13,7 @@
 
 #define QUINTET_TEAM __device__ inline
 
-namespace quintet::kernels::cuda {
+namespace quintet::kernels::QUINTET_CUDA_NAMESPACE {
 
 constexpr int kTeamThreads = 256;
 constexpr int kWarp = 32;
@@ -169,6 +169,9 @@ QUINTET_TEAM void MaxAcross(float* peaks, int rows, int lanes, Term term) {
   __syncthreads();
 }
 
+// Other warps already hide the wait for memory.
+QUINTET_TEAM void WillUse(const float* /*data*/, int64_t /*floats*/) {}
+
 QUINTET_TEAM void Transpose(const Matrix to, const Matrix from) {
   // Neighbouring threads take neighbouring floats of the dense side, which is
   // the one in global memory.
@@ -217,6 +220,6 @@ __attribute__((noinline)) QUINTET_TEAM void MatMul(
   __syncthreads();
 }
 
-}  // namespace quintet::kernels::cuda
+}  // namespace quintet::kernels::QUINTET_CUDA_NAMESPACE
 
 #endif  // QUINTET_KERNELS_COMMON_CUDA_TEAM_CUH_

@@ -55,15 +55,15 @@ using Stream = void*;
 
 // An op's kernels are a struct of function pointers. Its .cu file, when linked,
 // puts its own here.
-template <class Kernels>
+template <class Kernels, bool kStandIn>
 inline const Kernels* cuda_kernels = nullptr;
 
-template <class Kernels>
-class CudaRegistration {
+template <class Kernels, bool kStandIn>
+class KernelRegistration {
  public:
-  explicit CudaRegistration(const Kernels& kernels) noexcept
+  explicit KernelRegistration(const Kernels& kernels) noexcept
       : kernels_(kernels) {
-    cuda_kernels<Kernels> = &kernels_;
+    cuda_kernels<Kernels, kStandIn> = &kernels_;
   }
 
  private:

@@ -196,6 +196,7 @@ LevelOutput InducedLevel(const at::Tensor& rows, const PackedSets& sets,
               "InducedLevel: expected points of [M, D], got ",
               pool->points.sizes());
   if (!broadcast && !pool) return {rows, {}};
+  QUINTET_PROFILE_OP("InducedLevel");
   if (UseReference())
     return InducedLevelReference(rows, sets, heads, broadcast, pool);
 

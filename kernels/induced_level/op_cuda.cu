@@ -1,7 +1,7 @@
 #include "kernels/common/cuda_team.cuh"
 #include "kernels/induced_level/op_args.h"
 
-namespace quintet::kernels::cuda {
+namespace quintet::kernels::QUINTET_CUDA_NAMESPACE {
 namespace {
 
 #include "kernels/induced_level/op_math-inl.h"
@@ -42,7 +42,7 @@ void Run(LevelPhase phase, const LevelArgs& args, Stream stream) {
          args.tiles_in_shared ? TileBytes(args) : 0, stream, args);
 }
 
-const CudaRegistration<LevelKernels> kRegistration({&Plan, &Run});
+const Registration<LevelKernels> kRegistration({&Plan, &Run});
 
 }  // namespace
-}  // namespace quintet::kernels::cuda
+}  // namespace quintet::kernels::QUINTET_CUDA_NAMESPACE

@@ -45,7 +45,9 @@ class LevelWorker {
       if (pools) pool.OpenSegment(set, worker_, segment.size());
       ForTiles(segment, [&](const LevelTiles& tiles, int64_t first, int count) {
         LoadTile(tiles.rows, args_.input, first, count);
+        WillUseTile(args_.input, first + count);
         if (broadcasts) {
+          WillUseTile(args_.output, first);
           broadcast.Forward(tiles, first, count);
           StoreTile(tiles.rows, args_.output, first, count);
         }
@@ -107,7 +109,11 @@ class LevelWorker {
         } else {
           Fill(tiles.grad.data, tiles.grad.rows * tiles.grad.row_stride, 0);
         }
+        WillUseTile(args_.grad_input, first);
+        WillUseTile(args_.grad_output, first + count);
+        if (broadcasts) WillUseTile(args_.input, first + count);
         if (pools) {
+          WillUseTile(args_.output, first + count);
           LoadTile(tiles.rows, args_.output, first, count);
           pool.Backward(tiles, count);
         }
@@ -169,6 +175,12 @@ class LevelWorker {
   QUINTET_TEAM Range WorkersOf(int set) const {
     const int64_t each = args_.RowsPerWorker(args_.rows);
     return {args_.offsets[set] / each, CeilDiv(args_.offsets[set + 1], each)};
+  }
+
+  QUINTET_TEAM void WillUseTile(const float* rows, int64_t first) const {
+    if (rows == nullptr) return;
+    WillUse(rows + first * args_.width,
+            std::min<int64_t>(args_.lanes, args_.rows - first) * args_.width);
   }
 
   template <class Body>

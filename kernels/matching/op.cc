@@ -69,6 +69,7 @@ class MatchingFunction : public torch::autograd::Function<MatchingFunction> {
 at::Tensor MatchingCost(const at::Tensor& a, const PackedSets& a_sets,
                         const at::Tensor& b, const PackedSets& b_sets) {
   CheckPaired(a, a_sets, b, b_sets, "MatchingCost");
+  QUINTET_PROFILE_OP("MatchingCost");
   if (UseReference()) return MatchingCostReference(a, a_sets, b, b_sets);
   return MatchingFunction::apply(DenseFloats(a), DenseFloats(b), a_sets,
                                  b_sets);

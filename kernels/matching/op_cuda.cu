@@ -1,7 +1,7 @@
 #include "kernels/common/cuda_point_groups.cuh"
 #include "kernels/matching/op_args.h"
 
-namespace quintet::kernels::cuda {
+namespace quintet::kernels::QUINTET_CUDA_NAMESPACE {
 namespace {
 
 #include "kernels/matching/op_math-inl.h"
@@ -16,7 +16,7 @@ void Run(const MatchingArgs& args, Stream stream) {
   LaunchThreads(&PassKernel, args.own.sets.rows, stream, args);
 }
 
-const CudaRegistration<MatchingKernels> kRegistration({&Run});
+const Registration<MatchingKernels> kRegistration({&Run});
 
 }  // namespace
-}  // namespace quintet::kernels::cuda
+}  // namespace quintet::kernels::QUINTET_CUDA_NAMESPACE

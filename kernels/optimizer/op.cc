@@ -50,6 +50,7 @@ void ClipAndUpdate(const UpdateOptions& options, const UpdateInputs& inputs,
               "ClipAndUpdate: expected groups [G, 2], used ",
               state.steps.sizes(), " and one loss, got ", inputs.groups.sizes(),
               ", ", inputs.used.sizes(), " and ", inputs.loss.sizes());
+  QUINTET_PROFILE_OP("ClipAndUpdate");
   if (UseReference()) {
     ClipAndUpdateReference(options, inputs, state);
     return;

@@ -1,7 +1,7 @@
 #include "kernels/common/cuda_team.cuh"
 #include "kernels/optimizer/op_args.h"
 
-namespace quintet::kernels::cuda {
+namespace quintet::kernels::QUINTET_CUDA_NAMESPACE {
 namespace {
 
 #include "kernels/optimizer/op_math-inl.h"
@@ -44,7 +44,7 @@ void Update(const UpdateArgs& args, Stream stream) {
   Launch(&UpdateKernel, args.chunk_count, kTeamThreads, 0, stream, args);
 }
 
-const CudaRegistration<UpdateKernels> kRegistration({&Update});
+const Registration<UpdateKernels> kRegistration({&Update});
 
 }  // namespace
-}  // namespace quintet::kernels::cuda
+}  // namespace quintet::kernels::QUINTET_CUDA_NAMESPACE

@@ -15,6 +15,7 @@ at::Tensor RandomRows(const at::Tensor& keys, const PackedSets& sets,
               "RandomRows: expected ", sets.count(), " keys on ",
               sets.offsets.device(), " and a positive width, got ",
               keys.sizes(), " on ", keys.device(), " and ", width);
+  QUINTET_PROFILE_OP("RandomRows");
   if (UseReference())
     return RandomRowsReference(keys, sets, width, purpose, distribution);
   at::Tensor out =

@@ -1,7 +1,7 @@
 #include "kernels/common/cuda_team.cuh"
 #include "kernels/random/op_args.h"
 
-namespace quintet::kernels::cuda {
+namespace quintet::kernels::QUINTET_CUDA_NAMESPACE {
 namespace {
 
 #include "kernels/random/op_math-inl.h"
@@ -29,7 +29,7 @@ void Fill(const RandomArgs& args, Stream stream) {
                 args);
 }
 
-const CudaRegistration<RandomKernels> kRegistration({&Fill});
+const Registration<RandomKernels> kRegistration({&Fill});
 
 }  // namespace
-}  // namespace quintet::kernels::cuda
+}  // namespace quintet::kernels::QUINTET_CUDA_NAMESPACE

@@ -8,7 +8,7 @@
 #include <stdexcept>
 #include <vector>
 
-namespace quintet::kernels::cuda {
+namespace quintet::kernels::stand_in {
 namespace {
 
 constexpr int kWarpSize = 32;
@@ -149,4 +149,4 @@ uint64_t ExchangeInWarp(uint64_t bits, unsigned source) {
 
 float* DynamicShared() { return Running().shared.data(); }
 
-}  // namespace quintet::kernels::cuda
+}  // namespace quintet::kernels::stand_in

@@ -14,7 +14,10 @@
 
 #include "kernels/common/portable.h"
 
-namespace quintet::kernels::cuda {
+namespace quintet::kernels::stand_in {
+
+template <class Kernels>
+using Registration = KernelRegistration<Kernels, /*kStandIn=*/true>;
 
 struct StandInDevice {
   bool reverse = false;  // The order of blocks, and of threads in a block.
@@ -75,6 +78,6 @@ inline uint32_t __umulhi(uint32_t a, uint32_t b) {
 }
 // NOLINTEND(bugprone-reserved-identifier,readability-identifier-naming)
 
-}  // namespace quintet::kernels::cuda
+}  // namespace quintet::kernels::stand_in
 
 #endif  // QUINTET_KERNELS_TESTING_CUDA_STAND_IN_H_

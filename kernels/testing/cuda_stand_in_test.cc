@@ -6,7 +6,7 @@
 
 #include "gtest/gtest.h"
 
-namespace quintet::kernels::cuda {
+namespace quintet::kernels::stand_in {
 namespace {
 
 constexpr int kThreads = 64;
@@ -68,4 +68,4 @@ TEST(CudaStandIn, RefusesTooMuchSharedMemory) {
 }
 
 }  // namespace
-}  // namespace quintet::kernels::cuda
+}  // namespace quintet::kernels::stand_in

@@ -83,9 +83,9 @@ void KernelTest::SetUp() {
     backend_.emplace(Backend::kReference);
   } else {
     backend_.emplace(Backend::kCudaStandIn);
-    cuda::stand_in_device = {};
+    stand_in::stand_in_device = {};
     if (backend == TestBackend::kStandInReversed) {
-      cuda::stand_in_device = {
+      stand_in::stand_in_device = {
           .reverse = true, .multiprocessors = 2, .max_shared_bytes = 64 << 10};
     }
   }

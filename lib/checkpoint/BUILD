@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "torch_library")
+load("//tools/build:cc.bzl", "torch_library", "torch_test")
 
 package(default_visibility = ["//:above_lib"])
 
@@ -20,5 +20,15 @@ torch_library(
         "//data/formats:safetensors",
         "//data/formats:torch_file",
         "//lib/loggers:console",
+    ],
+)
+
+torch_test(
+    name = "store_test",
+    srcs = ["store_test.cc"],
+    data = ["//data/formats:testdata"],
+    deps = [
+        ":checkpoint",
+        "//data:testing",
     ],
 )

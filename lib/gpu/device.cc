@@ -21,4 +21,20 @@ absl::StatusOr<at::Device> ChooseDevice(std::string_view name, int local_rank) {
   return gpu.value_or(at::kCPU);
 }
 
+absl::Status CheckDriver(int driver, int runtime) {
+  if (driver / 1000 >= runtime / 1000) return absl::OkStatus();
+  return BadInput("the NVIDIA driver supports CUDA ", driver / 1000, ".",
+                  driver % 1000 / 10, ", but this build needs CUDA ",
+                  runtime / 1000,
+                  ". Update the driver, or build against a PyTorch for CUDA 12 "
+                  "by naming its folder in QUINTET_TORCH");
+}
+
+absl::Status CheckCard(std::string_view name, int major, int minor) {
+  if (std::pair(major, minor) >= std::pair(7, 5)) return absl::OkStatus();
+  return BadInput("the ", name, " has compute capability ", major, ".", minor,
+                  ", but 7.5 (Turing) or newer is needed; trainer.device=cpu "
+                  "runs without it");
+}
+
 }  // namespace quintet::gpu

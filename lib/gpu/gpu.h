@@ -31,10 +31,19 @@ absl::StatusOr<std::optional<at::Device>> OpenGpu(std::optional<int> index,
                                                   int local_rank,
                                                   bool optional);
 
+// Whether this build can use a driver (versions as CUDA counts them: 13000 is
+// 13.0) and a card of that compute capability.
+absl::Status CheckDriver(int driver, int runtime);
+absl::Status CheckCard(std::string_view name, int major, int minor);
+
 // Copies host tensors on a stream of their own, so that the copies overlap the
 // last step. The current stream waits for them.
 std::vector<at::Tensor> Upload(std::vector<at::Tensor> tensors,
                                at::Device device);
+
+// NVTX ranges, for Nsight. They do nothing in a CPU build.
+void PushRange(const char* name);
+void PopRange();
 
 // The rest may be called only with a GPU.
 

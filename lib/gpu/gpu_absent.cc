@@ -36,6 +36,9 @@ std::vector<at::Tensor> Upload(std::vector<at::Tensor> tensors,
   return tensors;
 }
 
+void PushRange(const char* /*name*/) {}
+void PopRange() {}
+
 std::string DeviceName(at::Device /*device*/) { Unreachable(); }
 double PeakMegabytes(at::Device /*device*/) { Unreachable(); }
 std::unique_ptr<Graph> Capture(absl::FunctionRef<void()> /*work*/) {

@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "torch_library")
+load("//tools/build:cc.bzl", "torch_library", "torch_test")
 load("//tools/build:embed.bzl", "embedded_files")
 load("//tools/build:proto.bzl", "proto_cc_library")
 
@@ -79,4 +79,20 @@ torch_library(
         "//third_party:curl",
         "//third_party:zlib",
     ],
+)
+
+torch_test(
+    name = "report_test",
+    srcs = ["report_test.cc"],
+    deps = [
+        ":loggers",
+        "//data:testing",
+    ],
+)
+
+torch_test(
+    name = "slack_test",
+    srcs = ["slack_test.cc"],
+    data = ["//lib/testing/toy:train"],
+    deps = ["//lib/testing:runs"],
 )

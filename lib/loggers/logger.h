@@ -4,7 +4,6 @@
 #define QUINTET_LIB_LOGGERS_LOGGER_H_
 
 #include <cstdint>
-#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -34,15 +33,8 @@ struct RunDescription {
   std::string experiment;
   Json info;  // run.json
   std::string config_text;
-  std::map<std::string, std::string> fields;
   std::string parameter_table;
 };
-
-// One of RunDescription::fields, with its type where JSON has it.
-inline Json FieldAsJson(const std::string& text) {
-  const Json value = Json::parse(text, nullptr, /*allow_exceptions=*/false);
-  return value.is_discarded() ? Json::parse(JsonText(Json(text))) : value;
-}
 
 // Which rows a checkpoint had logged. A resumed run drops the later ones.
 struct LogCut {

@@ -11,23 +11,6 @@ namespace {
 
 constexpr std::string_view kFile = "metrics.jsonl";
 
-std::optional<LogRow> ParseRow(std::string_view line) {
-  Json json = Json::parse(line, nullptr, /*allow_exceptions=*/false);
-  if (!json.is_object() || !json["step"].is_number_integer() ||
-      !json["split"].is_string())
-    return std::nullopt;
-  LogRow row = {.step = json["step"], .split = json["split"]};
-  for (const auto& [name, value] : json.items()) {
-    const double number = value.is_number() ? value.get<double>() : NAN;
-    if (name == "time") {
-      row.time = number;
-    } else if (name != "step" && name != "split") {
-      row.metrics.emplace_back(name, number);
-    }
-  }
-  return row;
-}
-
 // visit(row, the offset of its line's end)
 absl::Status ScanRows(const Path& run,
                       absl::FunctionRef<void(const LogRow&, size_t)> visit) {
@@ -37,7 +20,7 @@ absl::Status ScanRows(const Path& run,
          (end = text.find('\n', begin)) != std::string_view::npos;
          begin = end + 1) {
       if (const std::optional<LogRow> row =
-              ParseRow(text.substr(begin, end - begin)))
+              ParseLogRow(text.substr(begin, end - begin)))
         visit(*row, end + 1);
     }
     return absl::OkStatus();
@@ -88,6 +71,23 @@ class MetricsFile : public Logger {
 };
 
 }  // namespace
+
+std::optional<LogRow> ParseLogRow(std::string_view line) {
+  Json json = Json::parse(line, nullptr, /*allow_exceptions=*/false);
+  if (!json.is_object() || !json["step"].is_number_integer() ||
+      !json["split"].is_string())
+    return std::nullopt;
+  LogRow row = {.step = json["step"], .split = json["split"]};
+  for (const auto& [name, value] : json.items()) {
+    const double number = value.is_number() ? value.get<double>() : NAN;
+    if (name == "time") {
+      row.time = number;
+    } else if (name != "step" && name != "split") {
+      row.metrics.emplace_back(name, number);
+    }
+  }
+  return row;
+}
 
 absl::Status ReadLogRows(const Path& run,
                          absl::FunctionRef<void(const LogRow&)> visit) {

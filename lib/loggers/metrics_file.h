@@ -4,12 +4,16 @@
 #ifndef QUINTET_LIB_LOGGERS_METRICS_FILE_H_
 #define QUINTET_LIB_LOGGERS_METRICS_FILE_H_
 
+#include <map>
 #include <memory>
+#include <optional>
 
 #include "absl/functional/function_ref.h"
 #include "lib/loggers/logger.h"
 
 namespace quintet {
+
+std::optional<LogRow> ParseLogRow(std::string_view line);
 
 // Visits the rows of a run in order. A torn last line is not a row.
 absl::Status ReadLogRows(const Path& run,

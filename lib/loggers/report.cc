@@ -105,8 +105,8 @@ class Report : public Logger {
     written_ = absl::Now();
     Json info = run_.info;
     const std::string diff = info.value("uncommitted_diff", "");
-    for (const char* key :
-         {"uncommitted_diff", "earlier_starts", "status", "step", "best"})
+    for (const char* key : {"uncommitted_diff", "earlier_starts", "fields",
+                            "status", "step", "best"})
       info.erase(key);
     const std::string title = Escape(
         absl::StrCat(run_.experiment, " · ", run_.folder.filename().string()));

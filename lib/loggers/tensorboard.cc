@@ -118,9 +118,9 @@ class TensorBoardLogger : public Logger {
  private:
   absl::Status WriteSettings() {
     tensorboard::HyperParameters settings;
-    for (const auto& [name, text] : run_.fields) {
+    for (const auto& [name, value] : run_.info.at("fields").items()) {
       auto& setting = (*settings.mutable_start()->mutable_settings())[name];
-      const Json value = FieldAsJson(text);
+
       if (value.is_number()) {
         setting.set_number(value);
       } else {

@@ -68,8 +68,8 @@ class WandbLogger : public Logger {
     run.set_project(project_);
     run.set_display_name(name_);
     run.mutable_start_time()->set_seconds(absl::ToUnixSeconds(started_));
-    for (const auto& [name, text] : run_.fields)
-      SetItem(*run.mutable_config()->add_update(), name, FieldAsJson(text));
+    for (const auto& [name, value] : run_.info.at("fields").items())
+      SetItem(*run.mutable_config()->add_update(), name, value);
     return Write(record);
   }
 

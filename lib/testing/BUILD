@@ -15,3 +15,38 @@ torch_library(
         "//lib/checkpoint",
     ],
 )
+
+torch_library(
+    name = "runs",
+    srcs = ["runs.cc"],
+    hdrs = ["runs.h"],
+    deps = [
+        "//data:testing",
+        "//lib/checkpoint",
+        "//lib/cli:subprocess",
+        "//lib/loggers",
+    ],
+)
+
+torch_library(
+    name = "trainer_contract",
+    srcs = ["trainer_contract.cc"],
+    hdrs = ["trainer_contract.h"],
+    deps = [":runs"],
+    alwayslink = True,
+)
+
+# Manual, because it needs the Python programs of tools/environments/interop.txt.
+sh_test(
+    name = "interop_test",
+    size = "medium",
+    srcs = ["interop_test.sh"],
+    data = [
+        "interop_test.py",
+        "//lib/testing/toy:train",
+    ],
+    tags = [
+        "interop",
+        "manual",
+    ],
+)

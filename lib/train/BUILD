@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "torch_library")
+load("//tools/build:cc.bzl", "torch_library", "torch_test")
 load("//tools/build:proto.bzl", "proto_cc_library")
 
 package(default_visibility = ["//:above_lib"])
@@ -80,6 +80,7 @@ torch_library(
         "validation.cc",
     ],
     hdrs = [
+        "phase.h",
         "signals.h",
         "step.h",
         "terms.h",
@@ -130,3 +131,40 @@ torch_library(
         "//lib/loggers",
     ],
 )
+
+torch_test(
+    name = "schedule_test",
+    srcs = ["schedule_test.cc"],
+    deps = [
+        ":optimizer",
+        "//data:testing",
+        "//lib/config",
+    ],
+)
+
+torch_test(
+    name = "contract_test",
+    size = "medium",
+    srcs = ["contract_test.cc"],
+    data = ["//lib/testing/toy:train"],
+    deps = ["//lib/testing:trainer_contract"],
+)
+
+[
+    torch_test(
+        name = name,
+        size = "medium",
+        srcs = [name + ".cc"],
+        data = [
+            "//lib/testing/toy:eval",
+            "//lib/testing/toy:train",
+            "//tools/checkpoint",
+            "//tools/runs",
+        ],
+        deps = ["//lib/testing:runs"],
+    )
+    for name in [
+        "faults_test",
+        "features_test",
+    ]
+]

@@ -6,6 +6,7 @@
 #include "absl/time/clock.h"
 #include "lib/loggers/console.h"
 #include "lib/train/anomaly.h"
+#include "lib/train/phase.h"
 #include "lib/train/signals.h"
 #include "lib/train/terms.h"
 #include "lib/train/validation.h"
@@ -30,7 +31,12 @@ TrainingLoop::TrainingLoop(const TrainerConfig& config, const Runtime& runtime,
       first_step_(setup.position.step),
       end_step_(config.max_steps() > 0
                     ? std::min(config.max_steps(), setup.length.steps)
-                    : setup.length.steps) {}
+                    : setup.length.steps) {
+  for (const auto& buffer : setup.experiment->model().named_buffers()) {
+    if (buffer->isfinite().all().item<bool>())
+      finite_buffers_.push_back(buffer.pair());
+  }
+}
 
 absl::Status TrainingLoop::Run() {
   const std::unique_ptr<Loader> loader = NewTrainingLoader(
@@ -63,7 +69,7 @@ absl::Status TrainingLoop::Step(Loader& loader) {
   const absl::Time start = absl::Now();
   StepBatches batches;
   {
-    RECORD_USER_SCOPE("data");
+    const Phase phase("data");
     ASSIGN_OR_RETURN(batches, loader.Next());
   }
   window_.waiting_for_data += absl::Now() - start;
@@ -100,9 +106,7 @@ absl::Status TrainingLoop::Drain() {
       position_.step = record.progress.step;
       return absl::AbortedError(absl::StrCat(
           DescribeHalt(record, *setup_.train_data),
-          ". The weights were not changed by it.\nThe last losses were: ",
-          last_losses_.empty() ? "none" : absl::StrJoin(last_losses_, ", "),
-          ".\n",
+          ". The weights were not changed by it.\n", LastLosses(), "\n",
           config_.detect_anomaly()
               ? absl::StrCat("The first non-finite value came from ",
                              AnomalyDetector::FirstOp(), ".")
@@ -165,7 +169,7 @@ bool TrainingLoop::ValidationDue() const {
 }
 
 absl::Status TrainingLoop::ValidateNow() {
-  RECORD_USER_SCOPE("validation");
+  const Phase phase("validation");
   RETURN_IF_ERROR(Drain());
   Experiment& experiment = *setup_.experiment;
   const Dataset& data = *setup_.validation_data;
@@ -192,9 +196,24 @@ absl::Status TrainingLoop::ValidateNow() {
 }
 
 absl::Status TrainingLoop::Save() {
-  RECORD_USER_SCOPE("checkpoint");
+  const Phase phase("checkpoint");
   RETURN_IF_ERROR(Drain());
-  return recorder_ == nullptr ? absl::OkStatus() : recorder_->Save();
+  if (recorder_ == nullptr) return absl::OkStatus();
+  // A norm's variance can overflow while the loss stays finite. Saving that
+  // would push the good checkpoints out.
+  for (const auto& [name, buffer] : finite_buffers_) {
+    if (buffer.isfinite().all().item<bool>()) continue;
+    return absl::AbortedError(absl::StrCat(
+        "at step ", position_.step, ", ", name,
+        " is not finite, so this step was not saved.\n", LastLosses()));
+  }
+  return recorder_->Save();
+}
+
+std::string TrainingLoop::LastLosses() const {
+  return absl::StrCat(
+      "The last losses were: ",
+      last_losses_.empty() ? "none" : absl::StrJoin(last_losses_, ", "), ".");
 }
 
 void TrainingLoop::StartOrStopProfile() {

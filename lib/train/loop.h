@@ -45,6 +45,7 @@ class TrainingLoop {
   bool ValidationDue() const;
   absl::Status ValidateNow();
   absl::Status Save();
+  std::string LastLosses() const;
   void StartOrStopProfile();
 
   const TrainerConfig& config_;
@@ -57,6 +58,8 @@ class TrainingLoop {
   const int64_t end_step_;
 
   int signal_ = 0;
+  NamedTensors
+      finite_buffers_;  // Those that were at the start; a mask may not be.
   std::vector<StepRecord> unread_;
   Metrics last_metrics_;
   std::deque<double> last_losses_;

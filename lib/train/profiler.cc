@@ -6,6 +6,7 @@
 #include <map>
 
 #include "absl/strings/str_format.h"
+#include "absl/strings/str_replace.h"
 
 namespace quintet {
 namespace {
@@ -18,6 +19,16 @@ struct Total {
   int64_t calls = 0;
 };
 using Totals = std::map<std::string, Total>;
+
+// Also joins a backward node with the engine's own work on it.
+std::string ShortName(std::string_view name) {
+  return absl::StrReplaceAll(name,
+                             {{"autograd::engine::evaluate_function: ", ""},
+                              {"torch::autograd::CppNode", "Backward"},
+                              {"torch::autograd::", ""},
+                              {"quintet::kernels::", ""},
+                              {"(anonymous namespace)::", ""}});
+}
 
 std::string Table(std::string_view title, const Totals& totals, int64_t steps) {
   constexpr size_t kMostRows = 25;
@@ -78,7 +89,7 @@ std::string Profiler::Finish(int64_t steps, const Path& trace) {
     const auto duration = static_cast<double>(event->durationNs());
     Total& total = (!on_host ? gpu_kernels
                     : phase  ? phases
-                             : ops)[event->name()];
+                             : ops)[ShortName(event->name())];
     total.nanoseconds += duration;
     ++total.calls;
     if (phase || !on_host) continue;
@@ -88,7 +99,8 @@ std::string Profiler::Finish(int64_t steps, const Path& trace) {
                 event->startNs())) {
       open.pop_back();
     }
-    if (!open.empty()) ops[open.back()->name()].nanoseconds -= duration;
+    if (!open.empty())
+      ops[ShortName(open.back()->name())].nanoseconds -= duration;
     open.push_back(event);
   }
   result->save(trace.string());

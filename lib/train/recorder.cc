@@ -36,6 +36,7 @@ absl::Status Recorder::Begin(TrainingSetup& setup, int64_t end_step,
                              const Json& start) {
   const TrainerConfig& trainer = TrainerSection(config_);
   Position& position = setup.position;
+
   RETURN_IF_ERROR(folder_->Begin(config_, start));
   RETURN_IF_ERROR(store_.Tidy(position.best_step));
   if (position.best_step >= 0 &&
@@ -68,7 +69,7 @@ absl::Status Recorder::Begin(TrainingSetup& setup, int64_t end_step,
                      .experiment = experiment_,
                      .info = folder_->info(),
                      .config_text = ConfigText(config_),
-                     .fields = FlattenConfig(config_),
+
                      .parameter_table = parameters},
       trainer.log(),
       LogCut{.step = resumed ? position.step : -1,

@@ -163,6 +163,12 @@ absl::Status RunFolder::Begin(const Config& config, const Json& start) {
   }
   info_.erase("error");
   info_["status"] = "running";
+  // For readers that do not know the experiment's .proto file.
+  info_["fields"] = Json::object();
+  for (const auto& [name, text] : FlattenConfig(config)) {
+    const Json value = Json::parse(text, nullptr, /*allow_exceptions=*/false);
+    info_["fields"][name] = value.is_discarded() ? Json(text) : value;
+  }
   RETURN_IF_ERROR(Update(start));
   return WriteFile(path_ / kConfig, ConfigText(config), Durability::kDurable);
 }

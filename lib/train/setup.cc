@@ -10,41 +10,21 @@
 namespace quintet {
 namespace {
 
-class FirstSamples : public Dataset {
- public:
-  FirstSamples(std::shared_ptr<const Dataset> all, int64_t count)
-      : all_(std::move(all)), count_(std::min(count, all_->size())) {}
-
-  int64_t size() const override { return count_; }
-  std::string SampleId(int64_t index) const override {
-    return all_->SampleId(index);
-  }
-  uint64_t Fingerprint() const override { return all_->Fingerprint(); }
-  absl::StatusOr<Batch> Load(
-      std::span<const SampleDraw> samples) const override {
-    return all_->Load(samples);
-  }
-
- private:
-  std::shared_ptr<const Dataset> all_;
-  int64_t count_;
-};
-
 absl::Status OpenData(const TrainerConfig& config, TrainingSetup& setup) {
   ASSIGN_OR_RETURN(setup.train_data, setup.experiment->OpenTrainingData());
-  if (config.overfit_samples() > 0) {
-    setup.train_data = std::make_shared<FirstSamples>(setup.train_data,
-                                                      config.overfit_samples());
-    if (config.validation().enabled()) setup.validation_data = setup.train_data;
-  } else if (config.validation().enabled()) {
-    ASSIGN_OR_RETURN(setup.validation_data,
-                     setup.experiment->OpenEvaluationData("val"));
+  const bool overfits = config.overfit_samples() > 0;
+  if (config.validation().enabled()) {
+    ASSIGN_OR_RETURN(
+        setup.validation_data,
+        setup.experiment->OpenEvaluationData(overfits ? "train" : "val"));
   }
-  for (const auto& data : {setup.train_data, setup.validation_data}) {
-    if (data != nullptr && data->size() == 0) {
-      return BadInput("the ",
-                      data == setup.train_data ? "training" : "validation",
-                      " data has no samples");
+  for (Dataset* data : {setup.train_data.get(), setup.validation_data.get()}) {
+    if (data == nullptr) continue;
+    if (overfits) data->KeepFirst(config.overfit_samples());
+    if (data->size() == 0) {
+      return BadInput(
+          "the ", data == setup.train_data.get() ? "training" : "validation",
+          " data has no samples");
     }
   }
   setup.order = {.samples = setup.train_data->size(),
@@ -211,7 +191,7 @@ std::unique_ptr<Loader> NewTrainingLoader(const TrainingSetup& setup,
                              .ranks = world.size,
                              .micro_batch_size = config.micro_batch_size(),
                              .threads = config.loader_threads(),
-                             .pin = runtime.device().is_cuda()};
+                             .device = runtime.device()};
   if (setup.step->replays_graphs()) {
     options.finish = [&experiment = *setup.experiment](Batch& batch) {
       experiment.PadForGraph(batch);

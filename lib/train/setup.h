@@ -14,8 +14,8 @@ namespace quintet {
 
 struct TrainingSetup {
   std::unique_ptr<Experiment> experiment;
-  std::shared_ptr<const Dataset> train_data;
-  std::shared_ptr<const Dataset> validation_data;  // Null without validation.
+  std::unique_ptr<Dataset> train_data;
+  std::unique_ptr<Dataset> validation_data;  // Null without validation.
   Sampler::Options order;
   RunLength length;
   std::unique_ptr<TrainingStep> step;

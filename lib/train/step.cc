@@ -1,8 +1,8 @@
 #include "lib/train/step.h"
 
-#include <ATen/record_function.h>
 #include <torch/torch.h>
 
+#include "lib/train/phase.h"
 #include "lib/train/terms.h"
 
 namespace quintet {
@@ -99,7 +99,7 @@ std::vector<at::Tensor> TrainingStep::Compute(const StepBatches& batches,
   for (const Batch& batch : batches) {
     at::Tensor loss;
     {
-      RECORD_USER_SCOPE("forward");
+      const Phase phase("forward");
       const at::Tensor per_sample =
           ForwardTerms(experiment_, runtime_, batch, progress, terms);
       const at::Tensor batch_sums = per_sample.sum(1);
@@ -107,14 +107,14 @@ std::vector<at::Tensor> TrainingStep::Compute(const StepBatches& batches,
       sums.add_(batch_sums.detach());
       values.push_back(per_sample.detach());
     }
-    RECORD_USER_SCOPE("backward");
+    const Phase phase("backward");
     reducer_.Backward(loss, /*last=*/&batch == &batches.back());
   }
   {
-    RECORD_USER_SCOPE("reduce");
+    const Phase phase("reduce");
     reducer_.Finish(used);
   }
-  RECORD_USER_SCOPE("update");
+  const Phase phase("update");
   optimizer_.Update(
       {controls.slice(0, terms).view({-1, 2}), used, sums.dot(factors)});
   return {at::cat({sums, optimizer_.status()}), at::cat(values, 1)};

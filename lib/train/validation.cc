@@ -40,7 +40,7 @@ absl::StatusOr<Validation> Validate(Experiment& experiment,
                  .rank = world.rank,
                  .ranks = world.size,
                  .threads = config.loader_threads(),
-                 .pin = runtime.device().is_cuda()});
+                 .device = runtime.device()});
   const std::vector<Term> terms = experiment.Terms(progress);
   std::vector<double> counts(terms.size());
   std::vector<at::Tensor> values = {

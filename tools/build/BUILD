@@ -1,5 +1,4 @@
 load(":cc.bzl", "TORCH_API_INCLUDE", "TORCH_COPTS")
-load(":cuda.bzl", "nvcc_flag")
 load(":embed.bzl", "embedded_files")
 load(":precompiled_header.bzl", "precompiled_header")
 
@@ -21,11 +20,6 @@ precompiled_header(
         "google/protobuf/descriptor.pb.h",
         "nlohmann/json.hpp",
     ],
-)
-
-nvcc_flag(
-    name = "nvcc",
-    build_setting_default = "nvcc",
 )
 
 genrule(

@@ -1,8 +1,8 @@
 """C++ targets that use LibTorch. A target that does not is a plain cc_library, which builds faster."""
 
-load("@conda//:paths.bzl", "BUILD_ENV")
+load("@conda//:paths.bzl", "LIBTORCH")
 
-TORCH_API_INCLUDE = BUILD_ENV + "/include/torch/csrc/api/include"
+TORCH_API_INCLUDE = LIBTORCH + "/include/torch/csrc/api/include"
 TORCH_COPTS = ["-isystem" + TORCH_API_INCLUDE]
 
 _HEADER = "//tools/build:torch_header"

@@ -27,7 +27,7 @@ def kernel_op(name, deps = [], test_size = "small"):
         name = name,
         srcs = ["op.cc", "op_reference.cc"],
         hdrs = ["op.h"] + native.glob(["example.h"], allow_empty = True),
-        deps = deps + [":args", ":cpu", "//kernels/common"],
+        deps = deps + [":args", ":cpu", ":cuda", "//kernels/common"],
     )
     torch_test(
         name = "op_test",

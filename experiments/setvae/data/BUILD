@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "torch_library")
+load("//tools/build:cc.bzl", "torch_library", "torch_test")
 
 package(default_visibility = ["//experiments/setvae:__subpackages__"])
 
@@ -27,5 +27,19 @@ torch_library(
         "//experiments/setvae:config_proto",
         "//kernels/common",
         "//lib/loggers:console",
+    ],
+)
+
+torch_test(
+    name = "data_test",
+    srcs = ["data_test.cc"],
+    data = [
+        "//data/formats:testdata",
+        "//data/samples:mnist_files",
+    ],
+    deps = [
+        ":data",
+        "//data:testing",
+        "//lib/config",
     ],
 )

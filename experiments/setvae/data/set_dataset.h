@@ -28,7 +28,6 @@ class SetDataset : public Dataset {
       SetCollection collection, const DataConfig& config, const Frame& shared,
       bool training);
 
-  int64_t size() const override { return std::ssize(sets_); }
   std::string SampleId(int64_t index) const override { return sets_[index].id; }
   uint64_t Fingerprint() const override { return fingerprint_; }
   absl::StatusOr<Batch> Load(
@@ -42,6 +41,8 @@ class SetDataset : public Dataset {
   at::Tensor ToSharedFrame(int64_t index, const at::Tensor& points) const;
 
  private:
+  int64_t Count() const override { return std::ssize(sets_); }
+
   at::Tensor Draw(const at::Tensor& points, uint64_t key) const;
 
   DataConfig config_;

@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "torch_library")
+load("//tools/build:cc.bzl", "torch_library", "torch_test")
 
 package(default_visibility = ["//experiments/setvae:__subpackages__"])
 
@@ -26,4 +26,10 @@ torch_library(
         "//kernels/chamfer_pairs",
         "//kernels/matching",
     ],
+)
+
+torch_test(
+    name = "metrics_test",
+    srcs = ["metrics_test.cc"],
+    deps = [":metrics"],
 )

@@ -1,4 +1,4 @@
-load("//tools/build:cc.bzl", "torch_library")
+load("//tools/build:cc.bzl", "torch_library", "torch_test")
 
 package(default_visibility = ["//experiments/setvae:__subpackages__"])
 
@@ -27,5 +27,17 @@ torch_library(
         "//kernels/matching",
         "//lib/nn",
         "//lib/train:experiment",
+    ],
+)
+
+torch_test(
+    name = "model_test",
+    srcs = ["model_test.cc"],
+    data = ["//experiments/setvae:parity_cases"],
+    deps = [
+        ":model",
+        "//data:testing",
+        "//data/formats:safetensors",
+        "//kernels/testing:harness",
     ],
 )
