@@ -76,9 +76,8 @@ absl::StatusOr<at::Tensor> ParseNpy(std::string_view bytes) {
   const bool column_major =
       header.find("'fortran_order':True") != std::string::npos;
   if (column_major) std::ranges::reverse(shape);
-  ASSIGN_OR_RETURN(
-      const at::Tensor array,
-      TensorFromBytes(bytes.substr(start + size), shape, type->second));
+  ASSIGN_OR_RETURN(at::Tensor array, TensorFromBytes(bytes.substr(start + size),
+                                                     shape, type->second));
   if (description.starts_with('>')) {
     auto* data = static_cast<char*>(array.data_ptr());
     for (size_t at = 0; at < array.nbytes(); at += array.itemsize())

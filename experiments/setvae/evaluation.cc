@@ -23,6 +23,15 @@ std::vector<int64_t> Subset(int64_t size, int64_t count) {
   return indices;
 }
 
+std::vector<int64_t> SetsToCompare(int64_t size, const EvalConfig& config) {
+  if (config.max_sets() > 0 && config.max_sets() < size) {
+    LOG_FIRST_N(WARNING, 1)
+        << "generation is scored on " << config.max_sets() << " of " << size
+        << " sets; eval.max_sets=0 uses all";
+  }
+  return Subset(size, config.max_sets());
+}
+
 // Also notes their definitions.
 std::vector<Distance> Distances(const EvalConfig& config,
                                 const Sets& references, Scores& scores) {
@@ -128,7 +137,7 @@ absl::StatusOr<Sets> ReadWhole(const SetVaeConfig& config,
                    SetDataset::Create(std::move(collection), source, {},
                                       /*training=*/false));
   Sets sets;
-  for (const int64_t index : Subset(data->size(), config.eval().max_sets()))
+  for (const int64_t index : SetsToCompare(data->size(), config.eval()))
     sets.push_back(data->set(index).points);
   return sets;
 }
@@ -161,7 +170,7 @@ absl::StatusOr<Scores> ScoreModel(const Inference& inference,
   if (!config.generation()) return scores;
 
   // One sample for each reference, of its size.
-  const std::vector<int64_t> chosen = Subset(data.size(), config.max_sets());
+  const std::vector<int64_t> chosen = SetsToCompare(data.size(), config);
   Sets compared;
   std::vector<int64_t> sizes;
   for (const int64_t index : chosen)

@@ -16,9 +16,13 @@ at::Tensor ChamferPairsReference(const at::Tensor& a, const PackedSets& a_sets,
       b_sets.Split(at::cat({b, at::ones_like(b_norms), b_norms}, 1));
   const auto indices = pairs.accessor<int64_t, 2>();
   std::vector<at::Tensor> distances;
+  at::Tensor squared =
+      at::empty({0}, a.options());  // Reused, so that it stays in the cache.
   for (int64_t pair = 0; pair < pairs.size(0); ++pair) {
-    const at::Tensor squared =
-        left[indices[pair][0]].mm(right[indices[pair][1]].t());
+    const at::Tensor& rows = left[indices[pair][0]];
+    const at::Tensor& cols = right[indices[pair][1]];
+    squared.resize_({rows.size(0), cols.size(0)});
+    at::mm_out(squared, rows, cols.t().contiguous());
     distances.push_back(squared.amin(0).mean() + squared.amin(1).mean());
   }
   return at::stack(distances);

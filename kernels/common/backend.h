@@ -43,7 +43,7 @@ Stream StreamOf(const at::Tensor& tensor);
 
 // `cpu`, or the same op's CUDA kernels, according to where `tensor` is.
 template <class Kernels>
-const Kernels& KernelsFor(const at::Tensor& tensor, const Kernels& cpu) {
+Kernels KernelsFor(const at::Tensor& tensor, const Kernels& cpu) {
   if (tensor.is_cpu() && CurrentBackend() != Backend::kCudaStandIn) return cpu;
   const Kernels* cuda = tensor.is_cpu() ? cuda_kernels<Kernels, true>
                                         : cuda_kernels<Kernels, false>;

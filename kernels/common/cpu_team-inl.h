@@ -45,24 +45,30 @@ HWY_INLINE Floats Splat(float value) { return hn::Set(kFloats, value); }
 HWY_INLINE Words SplatWord(uint32_t value) { return hn::Set(kWords, value); }
 // first, first + 1, ... in successive lanes.
 HWY_INLINE Words CountFrom(uint32_t first) { return hn::Iota(kWords, first); }
-// exp(x) for x <= 0, to 2 units in the last place; 0 below the normal floats.
-// It takes half the instructions of the general function.
-HWY_INLINE Floats ExpOfNegative(Floats x) {
+// 2^x for x <= 0, to a unit in the last place. It takes a third of the
+// instructions of the general function.
+HWY_INLINE Floats Exp2OfNegative(Floats x) {
+#if HWY_TARGET == HWY_AVX3
+  const Floats fraction{
+      _mm512_reduce_ps(x.raw, _MM_FROUND_TO_NEAREST_INT | _MM_FROUND_NO_EXC)};
+#else
   constexpr float kRounder = 0x1.8p23f;  // Adding it leaves no fraction.
-  const Floats rounded = hn::MulAdd(x, Splat(1.44269504f), Splat(kRounder));
-  const Floats power = rounded - Splat(kRounder);
-  // x - power ln 2, with ln 2 in two parts so that the first product is exact.
-  const Floats rest = hn::MulAdd(power, Splat(2.12194440e-4f),
-                                 hn::MulAdd(power, Splat(-0.693359375f), x));
-  // A minimax fit to exp on [-ln 2 / 2, ln 2 / 2].
-  Floats series = Splat(0.00829030621f);
-  for (const float term :
-       {0.0418979761f, 0.166676366f, 0.499991492f, 0.999999707f, 1.0f})
-    series = hn::MulAdd(series, rest, Splat(term));
+  const Floats rounded = x + Splat(kRounder);
+  const Floats fraction = x - (rounded - Splat(kRounder));
+#endif
+  // A minimax fit on [-1/2, 1/2].
+  Floats series = Splat(0.000153533621f);
+  for (const float term : {0.00133988746f, 0.00961843736f, 0.0555033247f,
+                           0.240226479f, 0.693147203f, 1.0f})
+    series = hn::MulAdd(series, fraction, Splat(term));
+#if HWY_TARGET == HWY_AVX3
+  return Floats{_mm512_scalef_ps(series.raw, (x - fraction).raw)};
+#else
   const Words exponent = hn::ShiftLeft<23>(hn::BitCast(kWords, rounded));
-  const Floats value =
-      hn::BitCast(kFloats, hn::BitCast(kWords, series) + exponent);
-  return hn::IfThenZeroElse(x < Splat(-86), value);
+  return hn::IfThenZeroElse(
+      x < Splat(-125),
+      hn::BitCast(kFloats, hn::BitCast(kWords, series) + exponent));
+#endif
 }
 HWY_INLINE Floats Log(Floats x) { return hn::Log(kFloats, x); }
 HWY_INLINE void SinCos(Floats x, Floats& sine, Floats& cosine) {

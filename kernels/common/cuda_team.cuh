@@ -39,7 +39,7 @@ void LaunchThreads(void (*kernel)(Args), int64_t count, Stream stream,
 QUINTET_TEAM float Splat(float value) { return value; }
 QUINTET_TEAM uint32_t SplatWord(uint32_t value) { return value; }
 QUINTET_TEAM uint32_t CountFrom(uint32_t first) { return first; }
-QUINTET_TEAM float ExpOfNegative(float x) { return expf(x); }
+QUINTET_TEAM float Exp2OfNegative(float x) { return exp2f(x); }
 QUINTET_TEAM float Log(float x) { return logf(x); }
 QUINTET_TEAM float Sqrt(float x) { return sqrtf(x); }
 QUINTET_TEAM float Max(float a, float b) { return fmaxf(a, b); }

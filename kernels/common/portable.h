@@ -13,6 +13,8 @@
 
 namespace quintet::kernels {
 
+constexpr float kLog2E = 1.44269504f;  // exp(x) = 2^(kLog2E x)
+
 QUINTET_PORTABLE constexpr int64_t CeilDiv(int64_t value, int64_t divisor) {
   return (value + divisor - 1) / divisor;
 }

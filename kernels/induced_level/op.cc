@@ -72,7 +72,7 @@ class LevelFunction : public torch::autograd::Function<LevelFunction> {
   static variable_list forward(AutogradContext* context, at::TensorList inputs,
                                const c10::intrusive_ptr<Settings>& settings) {
     const at::Tensor& rows = inputs[0];
-    const LevelKernels& kernels = KernelsFor(rows, kCpuLevelKernels);
+    const LevelKernels kernels = KernelsFor(rows, kCpuLevelKernels);
     LevelArgs args = settings->args;
     kernels.plan(args);
     const at::Tensor scratch = AllocateScratch(args, rows.options());
@@ -109,7 +109,7 @@ class LevelFunction : public torch::autograd::Function<LevelFunction> {
                                 variable_list grad_outputs) {
     const variable_list saved = context->get_saved_variables();
     const at::Tensor& rows = saved[0];
-    const LevelKernels& kernels = KernelsFor(rows, kCpuLevelKernels);
+    const LevelKernels kernels = KernelsFor(rows, kCpuLevelKernels);
     const auto settings = context->saved_data["settings"].toCapsule();
     LevelArgs args = static_cast<const Settings&>(*settings).args;
     const bool broadcasts = args.broadcast.count > 0;

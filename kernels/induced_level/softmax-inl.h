@@ -11,8 +11,8 @@ QUINTET_TEAM void SoftmaxOverSmall(const Matrix scores, int heads, float scale,
     for (int m = 1; m < small; ++m) peak = Max(peak, Load(column, m, lane));
     Floats total = Splat(0);
     for (int m = 0; m < small; ++m) {
-      const Floats weight =
-          ExpOfNegative((Load(column, m, lane) - peak) * Splat(scale));
+      const Floats weight = Exp2OfNegative((Load(column, m, lane) - peak) *
+                                           Splat(kLog2E * scale));
       Store(column, m, lane, weight);
       total += weight;
     }
@@ -52,7 +52,8 @@ QUINTET_TEAM void ExpFromPeaks(const Matrix scores, const float* peaks,
   ForEach(scores.rows, scores.cols, [&](int row, int lane) {
     const Floats below = Load(scores, row, lane) - Splat(peaks[row]);
     Store(scores, row, lane,
-          KeepLanes(ExpOfNegative(below * Splat(scale)), lane, count, 0));
+          KeepLanes(Exp2OfNegative(below * Splat(kLog2E * scale)), lane, count,
+                    0));
   });
 }
 

@@ -8,12 +8,14 @@ QUINTET_TEAM float InitialMass(int64_t own, int64_t other) {
   return static_cast<float>(std::max<int64_t>(1, whole_times));
 }
 
-// body(v, row of the other point, its coordinates) for every pair.
-template <class Group, class Body>
-QUINTET_TEAM void ForPairs(const PointSets& others, const Group& group,
-                           Body body) {
+// body(v, row of the other point, its coordinates) for every pair whose other
+// point matters(row). Many run out of mass in the early rounds.
+template <class Group, class Matters, class Body>
+QUINTET_TEAM void ForPairs(const PointSets others, const Group& group,
+                           Matters matters, Body body) {
   const int64_t end = others.offsets[group.set() + 1];
   for (int64_t row = others.offsets[group.set()]; row < end; ++row) {
+    if (!matters(row)) continue;
 #pragma unroll
     for (int v = 0; v < kGroupVectors; ++v)
       body(v, row, others.points + row * group.width());
@@ -32,12 +34,15 @@ QUINTET_TEAM void Offer(const MatchingArgs& args, const Group& group) {
   const float full_demand = InitialMass(m, n);
   const float* last_v =
       first ? nullptr : b.factors + (args.round - 1) * b.sets.rows;
-  const Floats sharpness = Splat(-Sharpness(args.round));
+  const Floats sharpness = Splat(-kLog2E * Sharpness(args.round));
   Floats wanted[kGroupVectors];
   Floats taken[kGroupVectors];
   for (int v = 0; v < kGroupVectors; ++v) wanted[v] = taken[v] = Splat(0);
-  ForPairs(b.sets, group, [&](int v, int64_t row, const float* other) {
-    const Floats g = ExpOfNegative(sharpness * group.SquaredDistance(v, other));
+  // A point with no v last round had no demand left.
+  const auto matters = [&](int64_t row) { return first || last_v[row] != 0; };
+  ForPairs(b.sets, group, matters, [&](int v, int64_t row, const float* other) {
+    const Floats g =
+        Exp2OfNegative(sharpness * group.SquaredDistance(v, other));
     wanted[v] =
         MulAdd(g, Splat(first ? full_demand : b.remaining[row]), wanted[v]);
     taken[v] =
@@ -61,12 +66,14 @@ QUINTET_TEAM void Accept(const MatchingArgs& args, const Group& group) {
   const MatchingSide& b = args.own;
   const MatchingSide& a = args.other;
   const float* u = a.factors + args.round * a.sets.rows;
-  const Floats sharpness = Splat(-Sharpness(args.round));
+  const Floats sharpness = Splat(-kLog2E * Sharpness(args.round));
   Floats sums[kGroupVectors];
   for (Floats& sum : sums) sum = Splat(0);
-  ForPairs(a.sets, group, [&](int v, int64_t row, const float* other) {
-    sums[v] = MulAdd(ExpOfNegative(sharpness * group.SquaredDistance(v, other)),
-                     Splat(u[row]), sums[v]);
+  const auto matters = [&](int64_t row) { return u[row] != 0; };
+  ForPairs(a.sets, group, matters, [&](int v, int64_t row, const float* other) {
+    sums[v] =
+        MulAdd(Exp2OfNegative(sharpness * group.SquaredDistance(v, other)),
+               Splat(u[row]), sums[v]);
   });
   for (int v = 0; v < kGroupVectors; ++v) {
     float* remaining = b.remaining + group.Row(v);
@@ -96,21 +103,25 @@ QUINTET_TEAM void ForPlan(const MatchingArgs& args, const Group& group,
     }
   }
   const MatchingSide others = args.other;
-  ForPairs(others.sets, group, [&](int v, int64_t row, const float* other) {
-    const Floats squared = group.SquaredDistance(v, other);
-    Floats plan = Splat(0);
-    Floats g = Splat(0);
+  const auto all = [](int64_t) { return true; };
+  ForPairs(
+      others.sets, group, all, [&](int v, int64_t row, const float* other) {
+        const Floats squared = group.SquaredDistance(v, other);
+        Floats plan = Splat(0);
+        Floats g = Splat(0);
 #pragma unroll
-    for (int round = kMatchingRounds - 1; round >= 0; --round) {
-      // Each fourth power quadruples the rounding error, so start anew often.
-      g = round % 3 == 2 ? ExpOfNegative(Splat(-Sharpness(round)) * squared)
-                         : FourthPower(g);
-      plan =
-          MulAdd(g * own[v][round],
-                 Splat(others.factors[round * others.sets.rows + row]), plan);
-    }
-    body(v, other, squared, plan);
-  });
+        for (int round = kMatchingRounds - 1; round >= 0; --round) {
+          // Each fourth power quadruples the rounding error, so start anew
+          // often.
+          g = round % 3 == 2
+                  ? Exp2OfNegative(Splat(-kLog2E * Sharpness(round)) * squared)
+                  : FourthPower(g);
+          plan = MulAdd(g * own[v][round],
+                        Splat(others.factors[round * others.sets.rows + row]),
+                        plan);
+        }
+        body(v, other, squared, plan);
+      });
 }
 
 template <class Group>

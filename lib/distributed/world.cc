@@ -49,8 +49,8 @@ std::string FirstHost(std::string_view list) {
       continue;
     }
     host += list.substr(0, list.find_first_of("-,]"));
-    list.remove_prefix(std::min(list.find(']'), list.size() - 1) +
-                       (list.empty() ? 0 : 1));
+    list.remove_prefix(std::min(list.find(']'), list.size()));
+    absl::ConsumePrefix(&list, "]");
   }
   return host;
 }

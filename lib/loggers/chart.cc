@@ -48,8 +48,8 @@ struct Axis {
     return ticks;
   }
 
-  double low = INFINITY;
-  double high = -INFINITY;
+  double low = HUGE_VAL;
+  double high = -HUGE_VAL;
   bool logarithmic = false;
 };
 

@@ -55,7 +55,7 @@ absl::StatusOr<TrainingResult> Train(const TrainingRequest& request) {
       SetUpRank(request, *runtime, ranks, std::move(newest));
   TrainingResult result = {.out =
                                recorder == nullptr ? Path() : recorder->out()};
-  if (const absl::Status ready = ranks.Agree(setup.status()); !ready.ok()) {
+  if (absl::Status ready = ranks.Agree(setup.status()); !ready.ok()) {
     recorder.reset();
     if (request.out.empty()) rmdir(result.out.c_str());
     return ready;

@@ -6,7 +6,8 @@ load(":toolchain.bzl", "TOOLCHAINS", "TOOLCHAIN_ATTRS", "compile_command")
 def _clang_tidy_impl(target, ctx):
     if CcInfo not in target or not hasattr(ctx.rule.files, "srcs"):
         return []
-    headers = target[CcInfo].compilation_context
+    hidden = getattr(ctx.rule.attr, "implementation_deps", [])
+    headers = cc_common.merge_compilation_contexts(compilation_contexts = [t[CcInfo].compilation_context for t in [target] + hidden])
     extra_inputs = getattr(ctx.rule.attr, "additional_compiler_inputs", [])
     copts = [ctx.expand_location(flag, extra_inputs) for flag in ctx.rule.attr.copts]
     compiler, flags = compile_command(ctx, copts)
@@ -22,7 +23,7 @@ def _clang_tidy_impl(target, ctx):
         args.add_all([stamp, BUILD_ENV + "/bin/clang-tidy", "--quiet", "--config-file", ctx.file._config, source, "--"])
         args.add("--config=%s/x86_64-conda-linux-gnu-clang.cfg" % compiler.rpartition("/")[0])
         args.add_all(flags)
-        args.add_all(headers.defines, before_each = "-D")
+        args.add_all(headers.defines.to_list() + ctx.rule.attr.local_defines, before_each = "-D")
         args.add_all(headers.quote_includes, before_each = "-iquote")
         args.add_all(headers.system_includes, before_each = "-isystem")
         ctx.actions.run_shell(

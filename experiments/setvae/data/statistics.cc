@@ -67,7 +67,7 @@ Statistics Statistics::Measure(const SetCollection& training,
 
 absl::StatusOr<Statistics> Statistics::Parse(const std::string& text,
                                              int64_t width) try {
-  const auto statistics = nlohmann::json::parse(text).get<Statistics>();
+  auto statistics = nlohmann::json::parse(text).get<Statistics>();
   if (std::ssize(statistics.mean) != width ||
       std::ssize(statistics.deviation) != width || statistics.sizes.empty()) {
     return BadInput("the checkpoint's data had width ", statistics.mean.size(),
