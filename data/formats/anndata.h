@@ -17,7 +17,7 @@ namespace quintet {
 constexpr int64_t kMaxAnnDataRows = 200'000'000;
 
 // A column of the table "obs" or "var", as text. A missing value is empty, and
-// a boolean is True or False.
+// a boolean is True or False. An empty `column` gives the row names.
 absl::StatusOr<std::vector<std::string>> ReadAnnDataColumn(
     const Path& path, const std::string& table, const std::string& column);
 

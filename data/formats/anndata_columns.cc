@@ -70,6 +70,13 @@ absl::StatusOr<Texts> Column(const H5::H5File& file, const std::string& table,
   return Plain(*column.array);
 }
 
+std::string IndexName(const H5::H5File& file, const std::string& table) {
+  if (file.childObjType(table) == H5O_TYPE_DATASET) return "index";
+  const std::vector<std::string> names =
+      TextAttribute(file.openGroup(table), "_index");
+  return names.empty() ? "_index" : names[0];
+}
+
 }  // namespace
 
 absl::StatusOr<Texts> ReadAnnDataColumn(const Path& path,
@@ -78,7 +85,9 @@ absl::StatusOr<Texts> ReadAnnDataColumn(const Path& path,
   Texts texts;
   RETURN_IF_ERROR(WithAnnData(
       path, absl::StrCat(table, "/", column), [&](const H5::H5File& file) {
-        ASSIGN_OR_RETURN(texts, Column(file, table, column));
+        ASSIGN_OR_RETURN(
+            texts, Column(file, table,
+                          column.empty() ? IndexName(file, table) : column));
         return absl::OkStatus();
       }));
   return texts;

@@ -79,6 +79,16 @@ void AddGeneration(const Sets& samples, const Sets& references,
     }
   }
   if (references[0].size(1) != 3) return;
+  // Beyond the grid, very different sets would fall on the same few nodes.
+  if ((at::cat(references).norm(2, 1) > 0.5)
+          .to(at::kFloat)
+          .mean()
+          .item<float>() > 0.25) {
+    scores.protocol["jsd"] =
+        "left out, because over a quarter of the reference points lie beyond "
+        "its grid of radius 0.5";
+    return;
+  }
   scores.metrics.emplace_back(
       "jsd", JensenShannon(GridCounts(samples), GridCounts(references)));
   scores.protocol["jsd"] =
@@ -126,7 +136,8 @@ absl::StatusOr<Sets> ReadWhole(const SetVaeConfig& config,
   DataConfig source;
   source.set_path(path);
   source.set_mesh_points(config.data().mesh_points());
-  source.set_max_points(config.data().max_eval_points());
+  source.set_max_points(config.data().max_points());
+  source.set_max_eval_points(config.data().max_eval_points());
   ASSIGN_OR_RETURN(SetCollection collection, ReadSets({source, "all"}));
   if (const int64_t found = collection.sets[0].points.size(1);
       width > 0 && found != width) {
@@ -197,6 +208,12 @@ absl::StatusOr<Scores> ScoreFiles(const SetVaeConfig& config,
   ASSIGN_OR_RETURN(const Sets samples,
                    InContext("eval.samples", ReadWhole(config, eval.samples(),
                                                        references[0].size(1))));
+  if (samples.size() != references.size()) {
+    LOG(WARNING) << "with " << samples.size() << " samples and "
+                 << references.size()
+                 << " references, the ideal 1-NNA is not 0.5, and MMD and COV "
+                    "are not comparable with published ones";
+  }
   Scores scores = {.protocol = {{"samples", eval.samples()},
                                 {"references", eval.references()}}};
   AddGeneration(samples, references, Distances(eval, references, scores),

@@ -12,6 +12,7 @@ namespace quintet::setvae {
 namespace {
 
 constexpr const char* kStatisticsAsset = "statistics";
+constexpr const char* kMemoryAsset = "data_memory";
 
 const SetVaeConfig& Typed(const Config& config) {
   return google::protobuf::DownCastMessage<SetVaeConfig>(config);
@@ -39,6 +40,9 @@ absl::Status Check(const Config& untyped) {
     return BadInput("data.split: expected train, val, test or all, found '",
                     split, "'");
   }
+  if (config.data().fold_column().empty() !=
+      config.data().validation_fold().empty())
+    return BadInput("data.fold_column and data.validation_fold go together");
   if (config.predict().level() >= model.z_scales_size()) {
     return BadInput("predict.level: expected 0 to ", model.z_scales_size() - 1,
                     ", found ", config.predict().level());
@@ -71,10 +75,12 @@ absl::Status CheckSquash(const SetDataset& data, ModelConfig::Squash squash) {
 
 class SetVaeExperiment : public Experiment {
  public:
-  SetVaeExperiment(SetVaeConfig config, std::optional<Statistics> statistics)
+  SetVaeExperiment(SetVaeConfig config, std::optional<Statistics> statistics,
+                   DataMemory memory)
       : config_(std::move(config)),
         model_(std::make_shared<SetVae>(config_.model())),
-        statistics_(std::move(statistics)) {}
+        statistics_(std::move(statistics)),
+        memory_(std::move(memory)) {}
 
   torch::nn::Module& model() override { return *model_; }
 
@@ -88,8 +94,9 @@ class SetVaeExperiment : public Experiment {
   }
 
   Assets assets() const override {
-    return statistics_ ? Assets{{kStatisticsAsset, statistics_->Text()}}
-                       : Assets();
+    if (!statistics_) return {};
+    return {{kStatisticsAsset, statistics_->Text()},
+            {kMemoryAsset, JsonText(nlohmann::json(memory_))}};
   }
 
   std::vector<Term> Terms(const Progress& progress) const override {
@@ -135,7 +142,13 @@ class SetVaeExperiment : public Experiment {
     const bool has_data = !source.path().empty() || source.sample_digits();
     if (NeedsData(config_.predict()) &&
         (has_data || !config_.predict().tasks().empty())) {
-      ASSIGN_OR_RETURN(data, Open(source, source.split(), /*training=*/false));
+      ASSIGN_OR_RETURN(
+          data,
+          InContext(
+              input.empty()
+                  ? "the checkpoint's data (predict.tasks=SAMPLE needs none)"
+                  : "--input",
+              Open(source, source.split(), /*training=*/false)));
     } else if (has_data) {
       RETURN_IF_ERROR(EnsureStatistics(source));
     } else if (!statistics_) {
@@ -176,7 +189,7 @@ class SetVaeExperiment : public Experiment {
     }
     ASSIGN_OR_RETURN(const SetCollection sets,
                      ReadSets({source, has_training_data ? "train" : "all",
-                               config_.model().input_dim()}));
+                               config_.model().input_dim(), &memory_}));
     statistics_ = Statistics::Measure(sets, source);
     return absl::OkStatus();
   }
@@ -184,8 +197,9 @@ class SetVaeExperiment : public Experiment {
   absl::StatusOr<std::unique_ptr<SetDataset>> Open(const DataConfig& source,
                                                    const std::string& split,
                                                    bool training) {
-    ASSIGN_OR_RETURN(SetCollection sets,
-                     ReadSets({source, split, config_.model().input_dim()}));
+    ASSIGN_OR_RETURN(
+        SetCollection sets,
+        ReadSets({source, split, config_.model().input_dim(), &memory_}));
     if (training && !statistics_)
       statistics_ = Statistics::Measure(sets, source);
     RETURN_IF_ERROR(EnsureStatistics(source));
@@ -200,6 +214,7 @@ class SetVaeExperiment : public Experiment {
   SetVaeConfig config_;
   std::shared_ptr<SetVae> model_;
   std::optional<Statistics> statistics_;
+  DataMemory memory_;
 };
 
 absl::StatusOr<std::unique_ptr<Experiment>> Create(const Config& config,
@@ -210,8 +225,12 @@ absl::StatusOr<std::unique_ptr<Experiment>> Create(const Config& config,
                      Statistics::Parse(assets.at(kStatisticsAsset),
                                        Typed(config).model().input_dim()));
   }
+  const DataMemory memory =
+      assets.contains(kMemoryAsset)
+          ? nlohmann::json::parse(assets.at(kMemoryAsset)).get<DataMemory>()
+          : DataMemory();
   return std::make_unique<SetVaeExperiment>(Typed(config),
-                                            std::move(statistics));
+                                            std::move(statistics), memory);
 }
 
 absl::StatusOr<std::optional<Scores>> ScoreNamedFiles(const Config& config,

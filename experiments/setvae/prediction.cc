@@ -40,6 +40,21 @@ class Predictor {
         inference_(request.inference),
         out_(std::move(out)) {}
 
+  absl::Status Check(PredictConfig::Task task) const {
+    // Files left by an earlier call would pass for this one's, and are not ours
+    // to delete.
+    const Path output =
+        out_ / (task == PredictConfig::SAMPLE        ? "samples"
+                : task == PredictConfig::RECONSTRUCT ? "reconstructions"
+                : task == PredictConfig::INTERPOLATE ? "interpolation"
+                                                     : "embeddings.csv");
+    if (Exists(output))
+      return BadInput(output.string(),
+                      " already exists; give another --out, or remove it");
+    return task == PredictConfig::INTERPOLATE ? Ends(*request_.data).status()
+                                              : absl::OkStatus();
+  }
+
   absl::Status Run(PredictConfig::Task task) const {
     switch (task) {
       case PredictConfig::SAMPLE:
@@ -55,7 +70,6 @@ class Predictor {
 
  private:
   absl::Status Sample() const {
-    RETURN_IF_ERROR(NewFolder("samples"));
     const Statistics* statistics = request_.statistics;
     const Frame frame = statistics == nullptr
                             ? Frame()
@@ -73,7 +87,10 @@ class Predictor {
         RETURN_IF_ERROR(
             WritePicture("samples", Framing(sets).Grid(FirstFew(sets))));
     }
-    LOG(INFO) << "Sampled " << config_.count() << " sets.";
+    LOG(INFO) << "Sampled " << config_.count() << " sets"
+              << (request_.config.data().fit_each_set()
+                      ? ", each around the origin with a diagonal of about 1."
+                      : ".");
     return absl::OkStatus();
   }
 
@@ -86,7 +103,6 @@ class Predictor {
   }
 
   absl::Status Reconstruct(const SetDataset& data) const {
-    RETURN_IF_ERROR(NewFolder("reconstructions"));
     const int64_t count = request_.given_input
                               ? data.size()
                               : std::min<int64_t>(config_.count(), data.size());
@@ -112,7 +128,10 @@ class Predictor {
     return absl::OkStatus();
   }
 
-  absl::Status Interpolate(const SetDataset& data) const {
+  // The indices of the sets to interpolate between.
+  absl::StatusOr<std::array<int64_t, 2>> Ends(const SetDataset& data) const {
+    if (data.size() < 2)
+      return BadInput("interpolation needs two sets, but the data has one");
     std::array<int64_t, 2> ends = {0, data.size() - 1};
     for (int end = 0; end < config_.between_size(); ++end) {
       for (ends[end] = 0; ends[end] < data.size() &&
@@ -121,11 +140,14 @@ class Predictor {
       if (ends[end] == data.size())
         return BadInput("predict.between: no set has the id '",
                         config_.between(end), "'; the first is '",
-                        data.SampleId(0), "'");
+                        data.SampleId(0),
+                        "', and data.split=all reads every set");
     }
-    if (data.size() < 2)
-      return BadInput("interpolation needs two sets, but the data has one");
-    RETURN_IF_ERROR(NewFolder("interpolation"));
+    return ends;
+  }
+
+  absl::Status Interpolate(const SetDataset& data) const {
+    ASSIGN_OR_RETURN(const auto ends, Ends(data));
     const Sets sets =
         inference_.Interpolate(data, ends[0], ends[1], config_.steps());
     for (int64_t step = 0; step < std::ssize(sets); ++step) {
@@ -171,19 +193,9 @@ class Predictor {
     return {request_.config.data(), FirstFew(sets)};
   }
 
-  // Files left by an earlier call would pass for this one's, and are not ours
-  // to delete.
-  absl::Status NewFolder(const std::string& name) const {
-    if (!ListFolder(out_ / name).value_or(std::vector<Path>()).empty()) {
-      return BadInput(
-          (out_ / name).string(),
-          " already holds files; give another --out, or remove them");
-    }
-    return MakeFolders(out_ / name);
-  }
-
   absl::Status WriteSet(const std::string& folder, int64_t number,
                         const std::string& id, const at::Tensor& points) const {
+    RETURN_IF_ERROR(MakeFolders(out_ / folder));
     const std::string stem =
         out_ / folder /
         absl::StrFormat("%05d%s%s", number, id.empty() ? "" : "_",
@@ -238,6 +250,8 @@ absl::Status WritePredictions(const PredictionRequest& request,
       tasks.insert(PredictConfig::INTERPOLATE);
   }
   const Predictor predictor(request, out);
+  for (const int task : tasks)
+    RETURN_IF_ERROR(predictor.Check(static_cast<PredictConfig::Task>(task)));
   for (const int task : tasks)
     RETURN_IF_ERROR(predictor.Run(static_cast<PredictConfig::Task>(task)));
   return absl::OkStatus();

@@ -87,7 +87,7 @@ TEST_F(ProgramsTest, PredictsInTheDatasUnits) {
   EXPECT_THAT(
       Execute(Command{"experiments/setvae/predict", "--out=" + out.string()} +
               FromRun({})),
-      Exits(2, "already holds files"));
+      Exits(2, "samples already exists"));
 }
 
 TEST_F(ProgramsTest, AnEmbeddingDoesNotDependOnTheOtherSets) {
@@ -120,9 +120,32 @@ TEST_F(ProgramsTest, EvalNamesEachVariantAndScoresPlainFiles) {
       RunTo("eval", {"eval.samples=" + (out / "generated.npy").string(),
                      "eval.references=" + (out / "references.npy").string()});
   const Json scored = Json::parse(Bytes(again / "metrics.json"));
-  EXPECT_EQ(scored.size(), 13);
+  EXPECT_EQ(scored.size(), 12);  // The rings lie off the JSD's grid.
   for (const auto& [name, value] : scored.items())
     EXPECT_EQ(value, metrics.at(name)) << name;
+}
+
+TEST_F(ProgramsTest, NewFilesMoveNoTrainingSetIntoValidation) {
+  const auto validated = [](const Path& data) {
+    const std::string csv = Bytes(
+        RunTo("predict",
+              FromRun({"predict.tasks=EMBED", "data.path=" + data.string()})) /
+        "embeddings.csv");
+    std::set<std::string> ids;
+    for (const std::string_view line :
+         absl::StrSplit(csv, '\n', absl::SkipEmpty()))
+      ids.emplace(line.substr(0, line.find(',')));
+    return ids;
+  };
+  const std::set<std::string> before = validated(Data());
+  const std::set<std::string> after = validated(Rings(50));
+  EXPECT_THAT(after, testing::IsSupersetOf(before));
+  EXPECT_EQ(after.size(), before.size() + 2);
+  for (const std::string& id : after) {
+    if (!before.contains(id)) {
+      EXPECT_THAT(id, testing::ContainsRegex("ring 4[0-9]"));
+    }
+  }
 }
 
 TEST(Recipes, EachTrainsAFewSteps) {
@@ -145,6 +168,9 @@ TEST(Recipes, EachTrainsAFewSteps) {
   EXPECT_THAT(Execute({"experiments/setvae/train", "--check",
                        "data.kind=FOLDER", rings, "model.input_dim=3"}),
               Exits(2, "model.squash"));
+  EXPECT_THAT(Execute({"experiments/setvae/train", "--check",
+                       "--config=finetune", rings}),
+              Exits(2, "trainer.init_from"));
   EXPECT_THAT(Execute({"experiments/setvae/train", "model.num_heads=5"}),
               Exits(2, "divisor of model.hidden_dim"));
 }

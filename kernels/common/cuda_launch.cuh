@@ -56,10 +56,11 @@ template <class Args>
 void Launch(void (*kernel)(Args), int64_t blocks, int threads,
             int64_t shared_bytes, Stream stream, const Args& args) {
   constexpr int64_t kSharedBytesWithoutOptIn = 48 << 10;
+  // Always the most, so that a graph may hold launches of several sizes.
   if (shared_bytes > kSharedBytesWithoutOptIn) {
     Check(cudaFuncSetAttribute(kernel,
                                cudaFuncAttributeMaxDynamicSharedMemorySize,
-                               static_cast<int>(shared_bytes)));
+                               static_cast<int>(MaxSharedBytes())));
   }
   // clang-format off
   kernel<<<static_cast<unsigned>(blocks), threads, shared_bytes,

@@ -3,7 +3,6 @@
 #include <torch/torch.h>
 
 #include "kernels/common/backend.h"
-#include "kernels/matching/op_args.h"
 
 namespace quintet::kernels {
 namespace {
@@ -15,7 +14,7 @@ class MatchingFunction : public torch::autograd::Function<MatchingFunction> {
  public:
   static at::Tensor forward(AutogradContext* context, const at::Tensor& a,
                             const at::Tensor& b, const PackedSets& a_sets,
-                            const PackedSets& b_sets) {
+                            const PackedSets& b_sets, Masses masses) {
     const variable_list saved = {
         a,
         b,
@@ -27,8 +26,12 @@ class MatchingFunction : public torch::autograd::Function<MatchingFunction> {
     const MatchingSide a_side = Side(saved, 0);
     const MatchingSide b_side = Side(saved, 1);
     for (int round = 0; round < kMatchingRounds; ++round) {
-      run({MatchingPass::kOffer, a_side, b_side, round}, StreamOf(a));
-      run({MatchingPass::kAccept, b_side, a_side, round}, StreamOf(a));
+      run({MatchingPass::kOffer, a_side, b_side, round, nullptr, nullptr,
+           masses},
+          StreamOf(a));
+      run({MatchingPass::kAccept, b_side, a_side, round, nullptr, nullptr,
+           masses},
+          StreamOf(a));
     }
     const at::Tensor costs = at::empty({a_sets.rows}, a.options());
     run({MatchingPass::kCost, a_side, b_side, 0, costs.data_ptr<float>()},
@@ -41,7 +44,7 @@ class MatchingFunction : public torch::autograd::Function<MatchingFunction> {
                                 variable_list grad_outputs) {
     const variable_list saved = context->get_saved_variables();
     const at::Tensor grad_costs = DenseFloats(grad_outputs[0]);
-    variable_list grads(4);
+    variable_list grads(5);
     for (const int own : {0, 1}) {
       if (!context->needs_input_grad(own)) continue;
       const at::Tensor& points = saved[own];
@@ -67,12 +70,14 @@ class MatchingFunction : public torch::autograd::Function<MatchingFunction> {
 }  // namespace
 
 at::Tensor MatchingCost(const at::Tensor& a, const PackedSets& a_sets,
-                        const at::Tensor& b, const PackedSets& b_sets) {
+                        const at::Tensor& b, const PackedSets& b_sets,
+                        Masses masses) {
   CheckPaired(a, a_sets, b, b_sets, "MatchingCost");
   QUINTET_PROFILE_OP("MatchingCost");
-  if (UseReference()) return MatchingCostReference(a, a_sets, b, b_sets);
-  return MatchingFunction::apply(DenseFloats(a), DenseFloats(b), a_sets,
-                                 b_sets);
+  if (UseReference())
+    return MatchingCostReference(a, a_sets, b, b_sets, masses);
+  return MatchingFunction::apply(DenseFloats(a), DenseFloats(b), a_sets, b_sets,
+                                 masses);
 }
 
 }  // namespace quintet::kernels

@@ -18,15 +18,18 @@
 #include <ATen/core/Tensor.h>
 
 #include "kernels/common/packed_sets.h"
+#include "kernels/matching/op_args.h"
 
 namespace quintet::kernels {
 
 // [sets]: the cost of matching set i of `a` with set i of `b`.
 at::Tensor MatchingCost(const at::Tensor& a, const PackedSets& a_sets,
-                        const at::Tensor& b, const PackedSets& b_sets);
+                        const at::Tensor& b, const PackedSets& b_sets,
+                        Masses masses = Masses::kWhole);
 
 at::Tensor MatchingCostReference(const at::Tensor& a, const PackedSets& a_sets,
-                                 const at::Tensor& b, const PackedSets& b_sets);
+                                 const at::Tensor& b, const PackedSets& b_sets,
+                                 Masses masses);
 
 }  // namespace quintet::kernels
 

@@ -19,6 +19,20 @@ QUINTET_PORTABLE constexpr float Sharpness(int round) {
   return static_cast<float>(1 << (2 * (kMatchingRounds - 1 - round))) / 4;
 }
 
+enum class Masses : uint8_t {
+  kWhole,     // The original's: the ratio of the sizes is rounded down.
+  kBalanced,  // It is not, so all mass is matched. The same for equal sizes.
+};
+
+// What each point of a set of `own` points starts with.
+QUINTET_PORTABLE inline float InitialMass(Masses masses, int64_t own,
+                                          int64_t other) {
+  if (other <= own) return 1;
+  return static_cast<float>(masses == Masses::kWhole ? other - other % own
+                                                     : other) /
+         static_cast<float>(own);
+}
+
 struct MatchingSide {
   PointSets sets;
   float* remaining = nullptr;  // [rows]: supply or demand
@@ -38,6 +52,7 @@ struct MatchingArgs {
   int round = 0;
   float* out = nullptr;
   float* grad_costs = nullptr;  // [sets]
+  Masses masses = Masses::kWhole;
 };
 
 struct MatchingKernels {

@@ -2,12 +2,6 @@
 
 QUINTET_TEAM Floats FourthPower(Floats x) { return (x * x) * (x * x); }
 
-// What each point of a set of `own` points starts with.
-QUINTET_TEAM float InitialMass(int64_t own, int64_t other) {
-  const int64_t whole_times = other / own;
-  return static_cast<float>(std::max<int64_t>(1, whole_times));
-}
-
 // body(v, row of the other point, its coordinates) for every pair whose other
 // point matters(row). Many run out of mass in the early rounds.
 template <class Group, class Matters, class Body>
@@ -31,7 +25,7 @@ QUINTET_TEAM void Offer(const MatchingArgs& args, const Group& group) {
   const bool first = args.round == 0;
   const int64_t n = a.sets.Size(group.set());
   const int64_t m = b.sets.Size(group.set());
-  const float full_demand = InitialMass(m, n);
+  const float full_demand = InitialMass(args.masses, m, n);
   const float* last_v =
       first ? nullptr : b.factors + (args.round - 1) * b.sets.rows;
   const Floats sharpness = Splat(-kLog2E * Sharpness(args.round));
@@ -53,7 +47,7 @@ QUINTET_TEAM void Offer(const MatchingArgs& args, const Group& group) {
     float* remaining = a.remaining + group.Row(v);
     const int count = group.Count(v);
     const Floats supply =
-        first ? Splat(InitialMass(n, m))
+        first ? Splat(InitialMass(args.masses, n, m))
               : Max(Splat(0), LoadLanes(remaining, count) -
                                   LoadLanes(u - a.sets.rows, count) * taken[v]);
     StoreLanes(remaining, count, supply);
@@ -78,10 +72,11 @@ QUINTET_TEAM void Accept(const MatchingArgs& args, const Group& group) {
   for (int v = 0; v < kGroupVectors; ++v) {
     float* remaining = b.remaining + group.Row(v);
     const int count = group.Count(v);
-    const Floats demand = args.round == 0
-                              ? Splat(InitialMass(b.sets.Size(group.set()),
-                                                  a.sets.Size(group.set())))
-                              : LoadLanes(remaining, count);
+    const Floats demand =
+        args.round == 0
+            ? Splat(InitialMass(args.masses, b.sets.Size(group.set()),
+                                a.sets.Size(group.set())))
+            : LoadLanes(remaining, count);
     const Floats offered = demand * sums[v];
     StoreLanes(
         b.factors + args.round * b.sets.rows + group.Row(v), count,

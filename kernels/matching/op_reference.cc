@@ -7,13 +7,13 @@ namespace quintet::kernels {
 namespace {
 
 // P [n, m], from the squared distances.
-at::Tensor Plan(const at::Tensor& squared) {
+at::Tensor Plan(const at::Tensor& squared, Masses masses) {
   const int64_t n = squared.size(0);
   const int64_t m = squared.size(1);
   at::Tensor supply =
-      at::full({n}, std::max<int64_t>(1, m / n), squared.options());
+      at::full({n}, InitialMass(masses, n, m), squared.options());
   at::Tensor demand =
-      at::full({m}, std::max<int64_t>(1, n / m), squared.options());
+      at::full({m}, InitialMass(masses, m, n), squared.options());
   const at::Tensor plan = at::zeros_like(squared);
   at::Tensor g = at::empty_like(squared);
   for (int round = 0; round < kMatchingRounds; ++round) {
@@ -35,15 +35,16 @@ at::Tensor Plan(const at::Tensor& squared) {
 }  // namespace
 
 at::Tensor MatchingCostReference(const at::Tensor& a, const PackedSets& a_sets,
-                                 const at::Tensor& b,
-                                 const PackedSets& b_sets) {
+                                 const at::Tensor& b, const PackedSets& b_sets,
+                                 Masses masses) {
   constexpr int64_t kFromDifferences = 2;  // cdist's compute_mode
   const std::vector<at::Tensor> b_parts = b_sets.Split(b);
   std::vector<at::Tensor> costs;
   for (const at::Tensor& a_part : a_sets.Split(a)) {
     const at::Tensor distances =
         at::cdist(a_part, b_parts[costs.size()], 2, kFromDifferences);
-    costs.push_back((Plan(distances.detach().square()) * distances).sum());
+    costs.push_back(
+        (Plan(distances.detach().square(), masses) * distances).sum());
   }
   return at::stack(costs);
 }

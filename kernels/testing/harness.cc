@@ -33,8 +33,9 @@ Tensors OutputsAndGradients(const std::function<Tensors(const Tensors&)>& op,
   at::Generator generator = at::detail::createCPUGenerator(1);
   at::Tensor sum = at::zeros({}, at::device(device).dtype(type));
   for (const at::Tensor& output : results) {
-    sum =
-        sum + (output * at::randn(output.sizes(), generator).to(device)).sum();
+    sum = sum +
+          (output.to(device) * at::randn(output.sizes(), generator).to(device))
+              .sum();
   }
   if (sum.requires_grad()) sum.backward();
   for (const at::Tensor& leaf : leaves) {

@@ -66,6 +66,9 @@ absl::Status Evaluate(const ExperimentDefinition& definition,
     ASSIGN_OR_RETURN(
         scores, definition.score_files(*model.config, model.runtime->device()));
   }
+  if (scores && Exists(out / "samples.csv"))
+    return BadInput(out.string(),
+                    " holds a model's results; give another --out");
   if (!scores) {
     ASSIGN_OR_RETURN(scores, ScoreModel(definition, model, out));
   }

@@ -23,6 +23,8 @@ absl::StatusOr<int> Run(const ExperimentDefinition& definition,
   }
   ASSIGN_OR_RETURN(const std::unique_ptr<Experiment> experiment,
                    LoadExperiment(definition, model));
+  if (!FLAGS_input.empty() && !Exists(FLAGS_input))
+    return BadInput("--input: there is no ", FLAGS_input);
   const ScopedEvaluation evaluation(experiment->model());
   const ScopedPrecision precision(*model.runtime);
   RETURN_IF_ERROR(

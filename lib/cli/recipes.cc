@@ -30,6 +30,10 @@ absl::StatusOr<std::unique_ptr<Config>> Parse(
 
 }  // namespace
 
+bool IsRecipe(const ExperimentDefinition& definition, const std::string& name) {
+  return Recipes(definition).contains(name);
+}
+
 absl::StatusOr<std::unique_ptr<Config>> LoadRecipe(
     const ExperimentDefinition& definition, const std::string& name) {
   const std::map<std::string, std::string_view> recipes = Recipes(definition);

@@ -14,6 +14,8 @@ namespace quintet {
 
 constexpr std::string_view kDefaultRecipe = "demo";
 
+bool IsRecipe(const ExperimentDefinition& definition, const std::string& name);
+
 // `name` is a recipe's, or else a file's.
 absl::StatusOr<std::unique_ptr<Config>> LoadRecipe(
     const ExperimentDefinition& definition, const std::string& name);

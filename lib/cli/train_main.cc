@@ -65,7 +65,12 @@ absl::StatusOr<std::unique_ptr<Config>> ResolveConfig(
     trainer.clear_reset_step();
     trainer.clear_reset_best();
   } else if (stored != nullptr) {
-    MutableSection(*config, "model")->CopyFrom(*Section(*stored, "model"));
+    // The checkpoint's model replaces a recipe's, but not what a file spells
+    // out.
+    Config& model = *MutableSection(*stored, "model");
+    if (!FLAGS_config.empty() && !IsRecipe(definition, FLAGS_config))
+      OverlayFields(*Section(*config, "model"), model);
+    MutableSection(*config, "model")->CopyFrom(model);
   }
   RETURN_IF_ERROR(FinishConfig(definition, overrides, *config));
   return config;

@@ -143,6 +143,13 @@ std::unique_ptr<Config> CopyConfig(const Config& config) {
   return copy;
 }
 
+void OverlayFields(const Config& top, Config& base) {
+  std::vector<const Field*> set;
+  top.GetReflection()->ListFields(top, &set);
+  for (const Field* field : set) base.GetReflection()->ClearField(&base, field);
+  base.MergeFrom(top);
+}
+
 std::vector<std::pair<std::string, const Field*>> ListFields(
     const Descriptor& type) {
   std::vector<std::pair<std::string, const Field*>> fields;

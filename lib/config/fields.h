@@ -19,6 +19,9 @@ using Field = google::protobuf::FieldDescriptor;
 
 std::unique_ptr<Config> CopyConfig(const Config& config);
 
+// Each field that is set in `top` replaces that of `base`.
+void OverlayFields(const Config& top, Config& base);
+
 // Every field that holds values, in the order of the .proto files, with names
 // such as "trainer.optimizer.groups[0].lr".
 std::vector<std::pair<std::string, const Field*>> ListFields(

@@ -53,15 +53,15 @@ Reducer::~Reducer() {
     parameter.accumulator->del_post_hook(parameter.hook);
 }
 
-void Reducer::Backward(const at::Tensor& loss, bool last) {
+void Reducer::Backward(const at::Tensor& loss, bool overlap) {
   if (!loss.requires_grad()) return;
-  overlapping_ = last && ranks_.world().launched;
+  overlapping_ = overlap && ranks_.world().launched;
   if (overlapping_) CountWaiting(loss);
   loss.backward();
   overlapping_ = false;
 }
 
-void Reducer::Finish(const at::Tensor& used) {
+void Reducer::WriteUsed(const at::Tensor& used) {
   at::Tensor flags = at::from_blob(used_.data(), {std::ssize(used_)});
   if (!used.is_cpu()) {
     at::Tensor& cached = used_on_gpu_[used_];
@@ -70,7 +70,9 @@ void Reducer::Finish(const at::Tensor& used) {
   }
   used.copy_(flags);
   std::ranges::fill(used_, 0.0f);
+}
 
+void Reducer::Finish() {
   for (Bucket& bucket : buckets_) bucket.waiting = 0;
   StartReadyBuckets();
   started_ = 0;

@@ -29,13 +29,16 @@ class Reducer {
   Reducer& operator=(const Reducer&) = delete;
   ~Reducer();
 
-  // `last` says that no more micro-batches follow in this step.
-  void Backward(const at::Tensor& loss, bool last);
+  // With `overlap`, which only a step's last micro-batch may ask for, each
+  // bucket is summed as soon as it is complete.
+  void Backward(const at::Tensor& loss, bool overlap);
 
-  // Ends the step, even on a rank that had no samples. `used` [parameters] lies
-  // in the end of `grads`, and becomes the number of ranks where each parameter
-  // got a gradient.
-  void Finish(const at::Tensor& used);
+  // Sets `used` [parameters], which lies in the end of `grads`, to 1 for each
+  // parameter that has got a gradient since the last call, and else to 0.
+  void WriteUsed(const at::Tensor& used);
+
+  // Sums all that is left. A rank that had no samples calls it too.
+  void Finish();
 
  private:
   struct Bucket {

@@ -57,9 +57,9 @@ class Graph {
   virtual void Replay() = 0;
 };
 
-// Records `work` without running it. All graphs share one memory pool, so one
-// graph's results last only until another is replayed.
-std::unique_ptr<Graph> Capture(absl::FunctionRef<void()> work);
+// Records `work` without running it. With a `sibling`, it shares that graph's
+// memory, so the results of one last only until another is replayed.
+std::unique_ptr<Graph> Capture(absl::FunctionRef<void()> work, Graph* sibling);
 
 c10::intrusive_ptr<c10d::Backend> NewNcclBackend(
     const c10::intrusive_ptr<c10d::Store>& store, int rank, int ranks,

@@ -41,7 +41,8 @@ void PopRange() {}
 
 std::string DeviceName(at::Device /*device*/) { Unreachable(); }
 double PeakMegabytes(at::Device /*device*/) { Unreachable(); }
-std::unique_ptr<Graph> Capture(absl::FunctionRef<void()> /*work*/) {
+std::unique_ptr<Graph> Capture(absl::FunctionRef<void()> /*work*/,
+                               Graph* /*sibling*/) {
   Unreachable();
 }
 

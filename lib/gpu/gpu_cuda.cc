@@ -35,12 +35,14 @@ absl::StatusOr<int> CountGpus() {
 
 class CudaGraph : public Graph {
  public:
-  explicit CudaGraph(absl::FunctionRef<void()> work) {
-    static const at::cuda::MempoolId_t kPool = at::cuda::graph_pool_handle();
+  CudaGraph(absl::FunctionRef<void()> work, CudaGraph* sibling) {
+    const at::cuda::MempoolId_t pool = sibling != nullptr
+                                           ? sibling->graph_.pool()
+                                           : at::cuda::graph_pool_handle();
     C10_CUDA_CHECK(cudaDeviceSynchronize());
     // Loader threads go on pinning memory meanwhile, which only this mode
     // allows.
-    graph_.capture_begin(kPool, cudaStreamCaptureModeThreadLocal);
+    graph_.capture_begin(pool, cudaStreamCaptureModeThreadLocal);
     try {
       work();
     } catch (...) {
@@ -129,8 +131,8 @@ double PeakMegabytes(at::Device device) {
   return static_cast<double>(statistics.allocated_bytes[0].peak) / (1 << 20);
 }
 
-std::unique_ptr<Graph> Capture(absl::FunctionRef<void()> work) {
-  return std::make_unique<CudaGraph>(work);
+std::unique_ptr<Graph> Capture(absl::FunctionRef<void()> work, Graph* sibling) {
+  return std::make_unique<CudaGraph>(work, static_cast<CudaGraph*>(sibling));
 }
 
 c10::intrusive_ptr<c10d::Backend> NewNcclBackend(

@@ -47,7 +47,7 @@ int CheckRunningSums(GraphCache& cache, at::Device device,
   for (int step = 0; step < 24; ++step) {
     // Two stages of two shapes.
     const at::Tensor input = at::full({1 + step % 2}, step, at::kFloat);
-    results.push_back(cache.Run(step / 12, Upload({input}, device), add)[0]);
+    results.push_back(cache.Run({step / 12}, Upload({input}, device), add)[0]);
     wanted.push_back(wanted.back() + 2 * input.sum().item<float>());
   }
   EXPECT_TRUE(at::stack(results).cpu().equal(at::tensor(wanted).slice(0, 1)));

@@ -14,14 +14,19 @@ GraphCache::Tensors Clones(GraphCache::Tensors tensors) {
 
 GraphCache::GraphCache(Recorder recorder) : recorder_(std::move(recorder)) {
   if (recorder_) return;
-  recorder_ = [](Function function, const Tensors& inputs, Tensors& outputs) {
-    return Capture([&] { outputs = function(inputs); });
+  recorder_ = [first = static_cast<Graph*>(nullptr)](Function function,
+                                                     const Tensors& inputs,
+                                                     Tensors& outputs) mutable {
+    std::unique_ptr<Graph> graph =
+        Capture([&] { outputs = function(inputs); }, first);
+    if (first == nullptr) first = graph.get();
+    return graph;
   };
 }
 
-GraphCache::Tensors GraphCache::Run(int64_t stage, const Tensors& inputs,
-                                    Function function) {
-  std::vector<int64_t> key = {stage};
+GraphCache::Tensors GraphCache::Run(std::vector<int64_t> key,
+                                    const Tensors& inputs, Function function) {
+  key.push_back(-1);
   for (const at::Tensor& input : inputs) {
     key.insert(key.end(),
                {static_cast<int64_t>(input.scalar_type()), input.dim()});

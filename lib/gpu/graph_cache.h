@@ -29,9 +29,10 @@ class GraphCache {
   // The default records with Capture(). A test without a GPU gives its own.
   explicit GraphCache(Recorder recorder = {});
 
-  // The same as function(inputs), if that depends on nothing but the stage and
+  // The same as function(inputs), if that depends on nothing but the key and
   // the inputs' shapes and values.
-  Tensors Run(int64_t stage, const Tensors& inputs, Function function);
+  Tensors Run(std::vector<int64_t> key, const Tensors& inputs,
+              Function function);
 
  private:
   struct Entry {

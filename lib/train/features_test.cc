@@ -148,9 +148,9 @@ TEST(Checkpoints, BestSurvivesResumeAndPruning) {
                                 "trainer.checkpoint.keep=0"}))
                 .size(),
             20);
-  EXPECT_THAT(
-      Execute(Train(NewFolder(), {"trainer.validation.best_metric=los"})),
-      Exits(2, "expected one of loss, entropy"));
+  EXPECT_THAT(Execute(Train(NewFolder(),
+                            {"--check", "trainer.validation.best_metric=los"})),
+              Exits(2, "expected one of loss, entropy"));
 }
 
 TEST(Checkpoints, OtherSettingsAreShownAndRefused) {
@@ -158,6 +158,13 @@ TEST(Checkpoints, OtherSettingsAreShownAndRefused) {
   const Finished finished = Execute(Train(run, {"trainer.optimizer.lr=0.5"}));
   EXPECT_THAT(finished, Exits(2, "trainer.optimizer.lr: 0.02 -> 0.5"));
   EXPECT_THAT(finished.output, HasSubstr("trainer.resume_from"));
+}
+
+TEST(Checkpoints, LogsOutliveDeletedCheckpoints) {
+  const Path run = Trained();
+  std::filesystem::remove_all(run / "checkpoints");
+  EXPECT_THAT(Execute(Train(run)), Exits(2, "checkpoints are gone"));
+  EXPECT_EQ(LogRows(run, "train").size(), 20);
 }
 
 TEST(Checkpoints, ResumeFromExtendsAFinishedRun) {
@@ -196,6 +203,10 @@ TEST(Checkpoints, InitFromKeepsTheModelAndItsAssets) {
       Execute(Train(NewFolder(), init + Command{"model.unused=5",
                                                 "trainer.init_strict=false"})),
       Exits(0, "1 of another shape"));
+  const Path changed = Trained(init + Command{"model.late_step=0"});
+  EXPECT_TRUE(SameTensors(
+      Latest(Trained({"--config=" + (changed / "config.textproto").string()})),
+      Latest(changed)));
   std::filesystem::remove_all(source);
   EXPECT_THAT(Execute(Train(run, init + Command{"trainer.max_steps=2"})),
               Exits(0, "Resuming from step 1"));

@@ -184,7 +184,7 @@ absl::Status TrainingLoop::ValidateNow() {
   Metrics& metrics = validation.scores.metrics;
   ASSIGN_OR_RETURN(const Scores more, experiment.Score(data, std::nullopt));
   metrics.insert(metrics.end(), more.metrics.begin(), more.metrics.end());
-  ASSIGN_OR_RETURN(const bool best, recorder_->NoteValidation(metrics));
+  const bool best = recorder_->NoteValidation(metrics);
   const int every = config_.log().pictures_every();
   if (every > 0 && (position_.step / ValidationInterval() % every == 0 ||
                     position_.step == end_step_)) {

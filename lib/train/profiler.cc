@@ -1,6 +1,7 @@
 #include "lib/train/profiler.h"
 
 #include <torch/csrc/autograd/profiler_kineto.h>
+#include <torch/cuda.h>
 
 #include <algorithm>
 #include <map>
@@ -52,7 +53,7 @@ std::string Table(std::string_view title, const Totals& totals, int64_t steps) {
 
 }  // namespace
 
-Profiler::Profiler(at::Device device) {
+Profiler::Profiler(at::Device device) : device_(device) {
   const torch::profiler::impl::ProfilerConfig config(
       torch::profiler::impl::ProfilerState::KINETO);
   std::set<ActivityType> activities = {ActivityType::CPU};
@@ -67,6 +68,7 @@ Profiler::~Profiler() {
 
 std::string Profiler::Finish(int64_t steps, const Path& trace) {
   running_ = false;
+  if (device_.is_cuda()) torch::cuda::synchronize(device_.index());
   const std::unique_ptr<kineto::ProfilerResult> result =
       kineto::disableProfiler();
   std::vector<const kineto::KinetoEvent*> events;
@@ -103,6 +105,8 @@ std::string Profiler::Finish(int64_t steps, const Path& trace) {
       ops[ShortName(open.back()->name())].nanoseconds -= duration;
     open.push_back(event);
   }
+  // A phase is also marked on the GPU, where it is no kernel.
+  for (const auto& [name, total] : phases) gpu_kernels.erase(name);
   result->save(trace.string());
   return absl::StrCat(Table("phase", phases, steps), "\n",
                       Table("op, without the ops that it calls", ops, steps),

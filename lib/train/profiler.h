@@ -22,6 +22,7 @@ class Profiler {
   std::string Finish(int64_t steps, const Path& trace);
 
  private:
+  at::Device device_;
   bool running_ = true;
 };
 

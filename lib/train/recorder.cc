@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "absl/strings/str_join.h"
 #include "absl/time/clock.h"
 #include "lib/checkpoint/weights.h"
 #include "lib/config/text.h"
@@ -104,20 +103,13 @@ void Recorder::Show(const std::vector<Picture>& pictures) {
   loggers_->Show(setup_->position.step, pictures);
 }
 
-absl::StatusOr<bool> Recorder::NoteValidation(const Metrics& metrics) {
+bool Recorder::NoteValidation(const Metrics& metrics) {
   const ValidationConfig& config = TrainerSection(config_).validation();
   Position& position = setup_->position;
   Log("val", position.step, metrics);
   const auto found = std::ranges::find(metrics, config.best_metric(),
                                        &Metrics::value_type::first);
-  if (found == metrics.end()) {
-    const auto name = [](std::string* out, const auto& metric) {
-      out->append(metric.first);
-    };
-    return BadInput("trainer.validation.best_metric: expected one of ",
-                    absl::StrJoin(metrics, ", ", name), ", found ",
-                    config.best_metric());
-  }
+  if (found == metrics.end()) return false;
   const double value = found->second;
   const bool better = position.best_metric.empty() ||
                       (config.maximize() ? value > position.best_value
@@ -154,6 +146,16 @@ absl::Status Recorder::End(absl::Status status, int signal) {
                               : position.step < setup_->length.steps
                                   ? "stopped"
                                   : "finished";
+  if (position.skipped_steps > 0) {
+    LOG(WARNING) << position.skipped_steps << " of " << position.step
+                 << " updates were skipped by trainer.optimizer.skip_norm";
+  }
+  if (!position.best_metric.empty() && position.best_step < 0) {
+    LOG(WARNING) << "no validation has beaten the best " << position.best_metric
+                 << " (" << position.best_value
+                 << ") of trainer.resume_from, so the best checkpoint is still "
+                    "that run's. This folder stands for its latest";
+  }
   Json entries = {{"status", outcome}, {"step", position.step}};
   if (!status.ok()) entries["error"] = status.message();
   if (!position.best_metric.empty()) {

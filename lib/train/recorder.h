@@ -40,7 +40,7 @@ class Recorder {
   void Show(const std::vector<Picture>& pictures);
 
   // Logs a validation of the current step. Returns whether it is the best yet.
-  absl::StatusOr<bool> NoteValidation(const Metrics& metrics);
+  bool NoteValidation(const Metrics& metrics);
 
   // Returns once the state is copied; it is written in the background.
   absl::Status Save();

@@ -141,6 +141,15 @@ absl::StatusOr<std::unique_ptr<RunFolder>> RunFolder::Claim(
                     folder->info_["experiment"].get<std::string>(), ", not of ",
                     experiment);
   }
+  // We hold the lock, so "running" means killed. Any other end but a failure
+  // saves.
+  const Json& status = folder->info_["status"];
+  if (status != "running" && status != "killed" && status != "failed" &&
+      SavedSteps(path).empty()) {
+    return BadInput(path.string(),
+                    " holds the logs of a run whose checkpoints are gone; give "
+                    "--out a new folder");
+  }
   RETURN_IF_ERROR(CheckResumable(path, config));
   return folder;
 }

@@ -93,9 +93,12 @@ absl::Status ResumeOther(const Checkpoint& checkpoint,
   RETURN_IF_ERROR(RestoreOptimizer(checkpoint, config, setup));
   Position& position = setup.position;
   position.best_step = -1;
+  // A score of another kind, or on other data, is nothing to beat.
   if (config.reset_best() ||
-      position.best_metric != config.validation().best_metric())
+      position.best_metric != config.validation().best_metric() ||
+      position.data_fingerprint != DataFingerprint(setup)) {
     position.best_metric.clear();
+  }
   if (config.reset_step()) position.step = position.skipped_steps = 0;
   position.validated_step = config.validation().first() ? -1 : position.step;
   if (position.step < setup.length.steps) return absl::OkStatus();
@@ -103,6 +106,24 @@ absl::Status ResumeOther(const Checkpoint& checkpoint,
                   setup.length.steps,
                   "; raise trainer.epochs or trainer.steps to extend it, or "
                   "set trainer.reset_step=true");
+}
+
+// Otherwise a typo would show only at the first validation.
+absl::Status CheckBestMetric(const std::string& wanted, TrainingSetup& setup) {
+  std::vector<std::string> names = {"loss"};
+  for (const Term& term :
+       setup.experiment->Terms({.step = setup.length.steps, .training = false}))
+    names.push_back(term.name);
+  if (setup.validation_data == nullptr || std::ranges::count(names, wanted) > 0)
+    return absl::OkStatus();
+  const ScopedEvaluation evaluation(setup.experiment->model());
+  ASSIGN_OR_RETURN(
+      const Scores scores,
+      setup.experiment->Score(*setup.validation_data, std::nullopt));
+  for (const auto& [name, value] : scores.metrics) names.push_back(name);
+  if (std::ranges::count(names, wanted) > 0) return absl::OkStatus();
+  return BadInput("trainer.validation.best_metric: expected one of ",
+                  absl::StrJoin(names, ", "), ", found ", wanted);
 }
 
 void WarnOfBatchStatistics(const TrainerConfig& config, const World& world) {
@@ -153,6 +174,10 @@ absl::StatusOr<TrainingSetup> SetUpTraining(
                          ReadCheckpoint(trainer.init_from(), Purpose::kUse)));
   }
 
+  if (!start && trainer.init_required())
+    return BadInput(
+        "this recipe adapts a trained model: name it in trainer.init_from");
+
   TrainingSetup setup;
   const bool keeps_assets = start && (resumes || trainer.init_statistics());
   ASSIGN_OR_RETURN(setup.experiment,
@@ -165,6 +190,7 @@ absl::StatusOr<TrainingSetup> SetUpTraining(
                               setup.experiment->model())));
   }
   RETURN_IF_ERROR(OpenData(trainer, setup));
+  RETURN_IF_ERROR(CheckBestMetric(trainer.validation().best_metric(), setup));
   ASSIGN_OR_RETURN(setup.step,
                    TrainingStep::Create(*setup.experiment, runtime, ranks,
                                         trainer, setup.length));

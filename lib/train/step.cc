@@ -37,6 +37,7 @@ TrainingStep::TrainingStep(Experiment& experiment, const Runtime& runtime,
                            const RunLength& length, FlatParameters parameters)
     : experiment_(experiment),
       runtime_(runtime),
+      graphs_hold_update_(!ranks.world().launched),
       parameters_(std::move(parameters)),
       optimizer_(config, length, parameters_),
       reducer_(ranks, parameters_.tensors, parameters_.grads) {
@@ -63,38 +64,39 @@ StepRecord TrainingStep::Run(StepBatches batches, const Progress& progress,
   }
 
   std::vector<at::Tensor> inputs = {at::tensor(controls)};
+  std::vector<int64_t> key = {experiment_.Stage(progress)};
   for (const Batch& batch : batches) {
     record.samples.insert(record.samples.end(), batch.samples.begin(),
                           batch.samples.end());
+    key.push_back(batch.size());
     for (const auto& [name, tensor] : batch.tensors) inputs.push_back(tensor);
   }
+  const int64_t term_count = std::ssize(record.terms);
   const auto compute = [&](const std::vector<at::Tensor>& on_device) {
     auto next = on_device.begin() + 1;
     for (Batch& batch : batches) {
       for (auto& [name, tensor] : batch.tensors) tensor = *next++;
     }
-    return Compute(batches, on_device[0], progress, std::ssize(record.terms));
+    std::vector<at::Tensor> results = {
+        Accumulate(batches, on_device[0], progress, term_count)};
+    if (graphs_hold_update_) results.push_back(Apply(on_device[0], term_count));
+    return results;
   };
   inputs = gpu::Upload(std::move(inputs), runtime_.device());
-  const std::vector<at::Tensor> outputs =
-      graphs_ == nullptr
+  const std::vector<at::Tensor> results =
+      graphs_ == nullptr || batches.empty()
           ? compute(inputs)
-          : graphs_->Run(experiment_.Stage(progress), inputs, compute);
-  record.summary = outputs[0];
-  record.values = outputs[1];
+          : graphs_->Run(key, inputs, compute);
+  record.values = results[0];
+  record.summary =
+      graphs_hold_update_ ? results[1] : Apply(inputs[0], term_count);
   return record;
 }
 
-std::vector<at::Tensor> TrainingStep::Compute(const StepBatches& batches,
-                                              const at::Tensor& controls,
-                                              const Progress& progress,
-                                              int64_t terms) {
-  const at::Tensor factors = controls.narrow(0, 0, terms);
-  const at::Tensor extras =
-      parameters_.grads.slice(0, parameters_.values.numel());
-  const at::Tensor sums = extras.narrow(0, 0, terms).zero_();
-  const at::Tensor used =
-      extras.narrow(0, Experiment::kMaxTerms, std::ssize(parameters_.tensors));
+at::Tensor TrainingStep::Accumulate(const StepBatches& batches,
+                                    const at::Tensor& controls,
+                                    const Progress& progress, int64_t terms) {
+  const at::Tensor sums = TermSums(terms).zero_();
   std::vector<at::Tensor> values = {at::empty({terms, 0}, controls.options())};
   for (const Batch& batch : batches) {
     at::Tensor loss;
@@ -103,21 +105,38 @@ std::vector<at::Tensor> TrainingStep::Compute(const StepBatches& batches,
       const at::Tensor per_sample =
           ForwardTerms(experiment_, runtime_, batch, progress, terms);
       const at::Tensor batch_sums = per_sample.sum(1);
-      loss = batch_sums.dot(factors);
+      loss = batch_sums.dot(controls.narrow(0, 0, terms));
       sums.add_(batch_sums.detach());
       values.push_back(per_sample.detach());
     }
     const Phase phase("backward");
-    reducer_.Backward(loss, /*last=*/&batch == &batches.back());
+    reducer_.Backward(
+        loss, /*overlap=*/graphs_ == nullptr && &batch == &batches.back());
   }
+  reducer_.WriteUsed(UsedFlags());
+  return at::cat(values, 1);
+}
+
+at::Tensor TrainingStep::Apply(const at::Tensor& controls, int64_t terms) {
   {
     const Phase phase("reduce");
-    reducer_.Finish(used);
+    reducer_.Finish();
   }
   const Phase phase("update");
-  optimizer_.Update(
-      {controls.slice(0, terms).view({-1, 2}), used, sums.dot(factors)});
-  return {at::cat({sums, optimizer_.status()}), at::cat(values, 1)};
+  const at::Tensor sums = TermSums(terms);
+  optimizer_.Update({controls.slice(0, terms).view({-1, 2}), UsedFlags(),
+                     sums.dot(controls.narrow(0, 0, terms))});
+  return at::cat({sums, optimizer_.status()});
+}
+
+at::Tensor TrainingStep::TermSums(int64_t terms) const {
+  return parameters_.grads.narrow(0, parameters_.values.numel(), terms);
+}
+
+at::Tensor TrainingStep::UsedFlags() const {
+  return parameters_.grads.narrow(
+      0, parameters_.values.numel() + Experiment::kMaxTerms,
+      std::ssize(parameters_.tensors));
 }
 
 }  // namespace quintet

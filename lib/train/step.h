@@ -54,15 +54,21 @@ class TrainingStep {
   bool replays_graphs() const { return graphs_ != nullptr; }
 
  private:
-  // All that changes from step to step is in `batches` and `controls`: each
-  // term's factor, then each group's rate and decay. Returns the record's
-  // summary and values.
-  std::vector<at::Tensor> Compute(const StepBatches& batches,
-                                  const at::Tensor& controls,
-                                  const Progress& progress, int64_t terms);
+  // The two halves of a step. All that changes between steps is in `batches`
+  // and `controls`: each term's factor, then each group's rate and decay. They
+  // return the record's values and its summary.
+  at::Tensor Accumulate(const StepBatches& batches, const at::Tensor& controls,
+                        const Progress& progress, int64_t terms);
+  at::Tensor Apply(const at::Tensor& controls, int64_t terms);
+
+  // What follows the gradients in their buffer, and is summed with them.
+  at::Tensor TermSums(int64_t terms) const;
+  at::Tensor UsedFlags() const;
 
   Experiment& experiment_;
   const Runtime& runtime_;
+  // Ranks capture at different steps, so a graph can hold no call to NCCL.
+  bool graphs_hold_update_;
   FlatParameters parameters_;
   Optimizer optimizer_;
   Reducer reducer_;

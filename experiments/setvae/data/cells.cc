@@ -3,6 +3,7 @@
 #include <ATen/ATen.h>
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "absl/container/flat_hash_map.h"
@@ -55,8 +56,11 @@ absl::StatusOr<std::vector<int64_t>> ChoosePatients(
     int64_t cells) {
   const DataConfig& config = request.config;
   if (config.fold_column().empty() ||
-      (request.split != "train" && request.split != "val"))
-    return HoldOut(std::ssize(patients), request);
+      (request.split != "train" && request.split != "val")) {
+    std::vector<std::string> ids;
+    for (const Patient& patient : patients) ids.push_back(patient.id);
+    return HoldOut(ids, request);
+  }
   ASSIGN_OR_RETURN(
       const std::vector<std::string> folds,
       CellColumn(config, "data.fold_column", config.fold_column(), cells));
@@ -80,28 +84,69 @@ absl::StatusOr<std::vector<int64_t>> ChoosePatients(
   return chosen;
 }
 
+// Where the model's genes are in this file. Of equal names, each is used once.
+absl::StatusOr<std::vector<int64_t>> FindGenes(
+    const std::vector<std::string>& wanted,
+    const std::vector<std::string>& names) {
+  std::multimap<std::string_view, int64_t> unused;
+  for (const std::string& name : names) unused.emplace(name, unused.size());
+  std::vector<int64_t> columns;
+  for (const std::string& gene : wanted) {
+    const auto found = unused.lower_bound(gene);
+    if (found == unused.end() || found->first != gene) {
+      return BadInput("it lacks the gene '", gene,
+                      "', which the model was trained on. When training, "
+                      "trainer.init_statistics=false picks genes anew");
+    }
+    columns.push_back(unused.extract(found).mapped());
+  }
+  return columns;
+}
+
+absl::StatusOr<std::vector<int64_t>> ChooseGenes(const SetRequest& request,
+                                                 std::vector<int64_t> columns) {
+  const DataConfig& config = request.config;
+  const bool known =
+      request.memory != nullptr && !request.memory->genes.empty();
+  const auto gene_column =
+      [&](const std::string& name) -> absl::StatusOr<std::vector<std::string>> {
+    ASSIGN_OR_RETURN(std::vector<std::string> values,
+                     ReadAnnDataColumn(config.path(), "var", name));
+    if (values.size() == columns.size()) return values;
+    return BadInput(config.path(), ": var has ", values.size(), " rows for ",
+                    columns.size(), " columns");
+  };
+  ASSIGN_OR_RETURN(const std::vector<std::string> names, gene_column(""));
+  if (!config.gene_column().empty()) {
+    const absl::StatusOr<std::vector<std::string>> flags =
+        InContext("data.gene_column", gene_column(config.gene_column()));
+    if (!flags.ok() && !known) return flags.status();
+    if (flags.ok())
+      std::erase_if(columns, [&](int64_t gene) {
+        return (*flags)[gene] != "True" && (*flags)[gene] != "1";
+      });
+  }
+  std::vector<std::string> genes;
+  for (const int64_t column : columns) genes.push_back(names[column]);
+  if (known && genes != request.memory->genes)
+    return InContext(config.path(), FindGenes(request.memory->genes, names));
+  if (request.memory != nullptr) request.memory->genes = genes;
+  return columns;
+}
+
 absl::StatusOr<std::vector<int64_t>> ChooseColumns(const SetRequest& request,
                                                    int64_t available) {
   const DataConfig& config = request.config;
   std::vector<int64_t> columns(available);
   std::iota(columns.begin(), columns.end(), 0);
-  if (config.matrix().starts_with("obsm/")) {
-    if (!config.gene_column().empty())
-      return BadInput(
-          "data.gene_column picks from X or a layer, but data.matrix is ",
-          config.matrix());
-    if (request.width > 0) columns.resize(std::min(available, request.width));
+  if (!config.matrix().starts_with("obsm/")) {
+    ASSIGN_OR_RETURN(columns, ChooseGenes(request, columns));
   } else if (!config.gene_column().empty()) {
-    ASSIGN_OR_RETURN(
-        const std::vector<std::string> flags,
-        InContext("data.gene_column", ReadAnnDataColumn(config.path(), "var",
-                                                        config.gene_column())));
-    if (std::ssize(flags) != available)
-      return BadInput(config.path(), ": var has ", flags.size(), " rows for ",
-                      available, " columns");
-    std::erase_if(columns, [&](int64_t gene) {
-      return flags[gene] != "True" && flags[gene] != "1";
-    });
+    return BadInput(
+        "data.gene_column picks from X or a layer, but data.matrix is ",
+        config.matrix());
+  } else if (request.width > 0) {
+    columns.resize(std::min(available, request.width));
   }
   if (columns.empty() ||
       (request.width > 0 && std::ssize(columns) != request.width)) {
@@ -128,8 +173,10 @@ absl::StatusOr<SetCollection> ReadCells(const SetRequest& request) {
                    ChoosePatients(patients, request, shape[0]));
   std::vector<std::string> labels;
   if (!config.label_column().empty()) {
-    ASSIGN_OR_RETURN(labels, CellColumn(config, "data.label_column",
-                                        config.label_column(), shape[0]));
+    ASSIGN_OR_RETURN(
+        labels,
+        CellColumn(config, "data.label_column (leave it empty for no labels)",
+                   config.label_column(), shape[0]));
   }
 
   std::vector<int64_t> rows;

@@ -71,9 +71,11 @@ TEST(Digits, PairsLieSideBySideAndAreBalanced) {
 
 TEST(HoldOut, IsPyTorchsRandomSplitOfSeedZero) {
   // random_split(range(10), [8, 2], torch.Generator().manual_seed(0))
-  EXPECT_THAT(HoldOut(10, {DataConfig(), "val"}).value(), ElementsAre(2, 6));
-  EXPECT_EQ(HoldOut(10, {DataConfig(), "train"})->size(), 8);
-  EXPECT_THAT(HoldOut(1, {DataConfig(), "val"}),
+  const std::vector<std::string> ids =
+      absl::StrSplit("abcdefghij", absl::ByLength(1));
+  EXPECT_THAT(HoldOut(ids, {DataConfig(), "val"}).value(), ElementsAre(2, 6));
+  EXPECT_EQ(HoldOut(ids, {DataConfig(), "train"})->size(), 8);
+  EXPECT_THAT(HoldOut({"a"}, {DataConfig(), "val"}),
               IsBadInput("leaves none to validate on"));
 }
 
@@ -148,6 +150,43 @@ TEST(Folder, MixesFormatsAndTakesLabelsAndSplitsFromFolders) {
   Save(root / "train/wide.npy", at::rand({5, 4}));
   EXPECT_THAT(ReadSets({config, "train", 3}),
               IsBadInput("set train/wide has 4 values a point"));
+}
+
+TEST(Folder, FindsSplitsAtAnyDepthAndReadsScannersFiles) {
+  const Path root = NewFolder();
+  for (const char* name :
+       {"cups/train/a.npy", "cups/Test/b.npy", "cups/validation/c.npy"})
+    Save(root / name, at::rand({5, 3}));
+  ASSERT_OK(
+      WriteFile(root / "cups/train/d.xyz", "0 0 0 255 0 0\n1 2 3 0 255 0\n"));
+  const DataConfig config = Data("", root);
+  EXPECT_THAT(Ids(ReadSets({config, "train", 3})),
+              ElementsAre("cups/train/a:cups", "cups/train/d:cups"));
+  EXPECT_THAT(Ids(ReadSets({config, "test", 3})),
+              ElementsAre("cups/Test/b:cups"));
+  EXPECT_THAT(Ids(ReadSets({config, "val", 3})),
+              ElementsAre("cups/validation/c:cups"));
+  ASSERT_OK(WriteFile(root / "cups/train/survey.xyz",
+                      "5400000.1 0 0\n5400000.3 0.1 0.2\n"));
+  EXPECT_THAT(ReadSets({config, "train", 3}), IsBadInput("survey"));
+}
+
+TEST(Cells, FindsRememberedGenesByName) {
+  const DataConfig config =
+      Data("kind: H5AD matrix: 'X' gene_column: 'highly_variable'",
+           "data/formats/testdata/current.h5ad");
+  DataMemory memory;
+  const at::Tensor first =
+      ReadSets({config, "all", 3, &memory}).value().sets[1].points;
+  EXPECT_THAT(memory.genes, ElementsAre("a", "d", "e"));
+  std::ranges::reverse(memory.genes);
+  EXPECT_TRUE(ReadSets({config, "all", 3, &memory})
+                  .value()
+                  .sets[1]
+                  .points.equal(first.flip(1)));
+  memory.genes[0] = "absent";
+  EXPECT_THAT(ReadSets({config, "all", 3, &memory}),
+              IsBadInput("lacks the gene"));
 }
 
 TEST(Cells, GroupsByPatient) {

@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "data/random.h"
+
 namespace quintet::setvae {
 namespace {
 
@@ -22,6 +24,32 @@ absl::StatusOr<SetCollection> ReadByKind(const SetRequest& request) {
     default:
       return ReadShapeFolder(request);
   }
+}
+
+void AssignNewSets(const std::vector<std::string>& ids,
+                   const DataConfig& config, DataMemory& memory) {
+  const double fraction = config.validation_fraction();
+  if (const std::string settings =
+          absl::StrCat(fraction, " ", config.split_seed());
+      memory.hold_out != settings) {
+    memory = {.hold_out = settings, .genes = memory.genes};
+  }
+  std::vector<uint64_t> fresh;
+  for (const std::string& id : ids) {
+    if (!memory.trained.contains(HashName(id)) &&
+        !memory.held.contains(HashName(id)))
+      fresh.push_back(HashName(id));
+  }
+  const int64_t count = std::ssize(fresh);
+  int64_t held = std::llround(fraction * static_cast<double>(count));
+  // Data that is all new gets a set on each side.
+  if (fresh.size() == ids.size() && fraction > 0)
+    held = std::min(std::max<int64_t>(held, 1), count - 1);
+  const at::Tensor order = at::randperm(
+      count, at::detail::createCPUGenerator(config.split_seed()), at::kLong);
+  for (int64_t i = 0; i < count; ++i)
+    (i < count - held ? memory.trained : memory.held)
+        .insert(fresh[order.data_ptr<int64_t>()[i]]);
 }
 
 }  // namespace
@@ -56,39 +84,28 @@ absl::StatusOr<SetCollection> ReadSets(const SetRequest& request) {
   return collection;
 }
 
-absl::StatusOr<std::vector<int64_t>> HoldOut(int64_t count,
-                                             const SetRequest& request) {
-  std::vector<int64_t> chosen(count);
-  if (request.split == "all") {
-    std::iota(chosen.begin(), chosen.end(), 0);
-    return chosen;
-  }
+absl::StatusOr<std::vector<int64_t>> HoldOut(
+    const std::vector<std::string>& ids, const SetRequest& request) {
   if (request.split == "test")
     return BadInput(
         "data.split: this data has no test split; expected train, val or all");
-  const double fraction = request.config.validation_fraction();
-  const int64_t held =
-      fraction == 0 || count < 2
-          ? 0
-          : std::clamp<int64_t>(
-                std::llround(fraction * static_cast<double>(count)), 1,
-                count - 1);
-  if (held == 0 && request.split == "val") {
-    return BadInput(
-        request.config.path(), ": of ", count,
-        " set(s), data.validation_fraction leaves none to validate on. "
-        "Add sets, or use trainer.validation.enabled=false (train) or "
-        "data.split=all (eval, predict)");
+  DataMemory forgotten;
+  DataMemory& memory = request.memory != nullptr && request.split != "all"
+                           ? *request.memory
+                           : forgotten;
+  AssignNewSets(ids, request.config, memory);
+  std::vector<int64_t> chosen;
+  for (int64_t index = 0; index < std::ssize(ids); ++index) {
+    if (request.split == "all" ||
+        memory.held.contains(HashName(ids[index])) == (request.split == "val"))
+      chosen.push_back(index);
   }
-  const at::Tensor order = at::randperm(
-      count, at::detail::createCPUGenerator(request.config.split_seed()),
-      at::kLong);
-  const int64_t* first = order.data_ptr<int64_t>();
-  const bool training = request.split == "train";
-  chosen.assign(first + (training ? 0 : count - held),
-                first + (training ? count - held : count));
-  std::ranges::sort(chosen);
-  return chosen;
+  if (!chosen.empty() || request.split != "val") return chosen;
+  return BadInput(
+      request.config.path(), ": of ", ids.size(),
+      " set(s), data.validation_fraction leaves none to validate on. "
+      "Add sets, or use trainer.validation.enabled=false (train) or "
+      "data.split=all (eval, predict)");
 }
 
 }  // namespace quintet::setvae

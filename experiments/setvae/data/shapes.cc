@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <map>
 
-#include "absl/strings/str_format.h"
-#include "absl/strings/str_join.h"
+#include "absl/strings/ascii.h"
 #include "data/formats/geometry.h"
 #include "data/formats/npy.h"
+#include "data/formats/tensor_bytes.h"
 #include "data/random.h"
 #include "experiments/setvae/data/sets.h"
 #include "lib/loggers/console.h"
@@ -20,24 +20,43 @@ constexpr int kMaxFolderDepth = 16;
 
 struct SetFile {
   Path path;
-  std::string id, label;
+  std::string id;
+  // From the folders on its path: one that is named like a split, and the first
+  // that is not.
+  std::string split, label;
 };
 
+// Far from the origin, as survey coordinates are, float32 cannot tell a shape's
+// points apart.
+absl::Status CheckResolution(const at::Tensor& points) {
+  const auto [low, high] = points.aminmax(0);
+  const auto extent = (high - low).max().item<float>();
+  const auto reach = at::maximum(-low, high).max().item<float>();
+  if (extent == 0 || reach < 1e4 * extent) return absl::OkStatus();
+  return BadInput("its points span ", extent, " at a distance of ", reach,
+                  " from the origin, which float32 cannot resolve; subtract an "
+                  "offset first");
+}
+
 absl::StatusOr<at::Tensor> ReadPoints(const Path& path,
-                                      const DataConfig& config) {
-  ASSIGN_OR_RETURN(const Geometry geometry, ReadGeometry(path));
+                                      const SetRequest& request) {
+  ASSIGN_OR_RETURN(Geometry geometry, ReadGeometry(path));
+  // Normals or colours often follow x, y and z.
+  if (request.width == 3 && Extension(path) == ".xyz")
+    geometry.points = geometry.points.slice(1, 0, 3).contiguous();
+  RETURN_IF_ERROR(InContext(path.string(), CheckResolution(geometry.points)));
   if (geometry.triangles.empty()) return geometry.points;
   return InContext(path.string(),
-                   SampleSurface(geometry, config.mesh_points(),
+                   SampleSurface(geometry, request.config.mesh_points(),
                                  HashName(path.stem().string())));
 }
 
 absl::StatusOr<SetCollection> ReadFiles(const std::vector<SetFile>& files,
-                                        const DataConfig& config) {
+                                        const SetRequest& request) {
   std::vector<absl::StatusOr<at::Tensor>> points(files.size());
   at::parallel_for(0, std::ssize(files), 1, [&](int64_t begin, int64_t end) {
     for (int64_t i = begin; i < end && (i == begin || points[i - 1].ok()); ++i)
-      points[i] = ReadPoints(files[i].path, config);
+      points[i] = ReadPoints(files[i].path, request);
   });
   SetCollection collection;
   for (size_t i = 0; i < files.size(); ++i) {
@@ -47,11 +66,26 @@ absl::StatusOr<SetCollection> ReadFiles(const std::vector<SetFile>& files,
   return collection;
 }
 
-// Adds the geometry files below `folder`. The first folder within it labels
-// them.
-absl::Status FindFiles(const Path& folder, const Path& root,
-                       const std::string& label, int depth,
-                       std::vector<SetFile>& files, std::vector<Path>& others) {
+SetFile Describe(const Path& path, const Path& root) {
+  static const auto* const kSplits = new std::map<std::string, std::string>{
+      {"train", "train"}, {"training", "train"}, {"val", "val"},
+      {"valid", "val"},   {"validation", "val"}, {"test", "test"},
+      {"testing", "test"}};
+  Path relative = path.lexically_relative(root);
+  SetFile file = {path, relative.replace_extension()};
+  for (const Path& folder : relative.parent_path()) {
+    const auto split = kSplits->find(absl::AsciiStrToLower(folder.string()));
+    if (split != kSplits->end()) {
+      file.split = split->second;
+    } else if (file.label.empty()) {
+      file.label = folder;
+    }
+  }
+  return file;
+}
+
+absl::Status FindFiles(const Path& folder, int depth,
+                       std::vector<Path>& files) {
   if (depth > kMaxFolderDepth)
     return BadInput(folder.string(), ": folders nest more than ",
                     kMaxFolderDepth, " deep");
@@ -60,38 +94,37 @@ absl::Status FindFiles(const Path& folder, const Path& root,
     const std::string name = entry.filename();
     if (name.starts_with('.') || name == "__MACOSX") continue;
     if (IsFolder(entry)) {
-      RETURN_IF_ERROR(FindFiles(entry, root, label.empty() ? name : label,
-                                depth + 1, files, others));
-    } else if (IsGeometryFile(entry)) {
-      files.push_back(
-          {entry, entry.lexically_relative(root).replace_extension(), label});
+      RETURN_IF_ERROR(FindFiles(entry, depth + 1, files));
     } else {
-      others.push_back(entry);
+      files.push_back(entry);
     }
   }
   return absl::OkStatus();
 }
 
 // One set saved in two formats, as `predict` does, counts once.
-absl::StatusOr<std::vector<SetFile>> ListFiles(
-    const std::vector<std::pair<Path, std::string>>& folders,
-    const Path& root) {
+absl::StatusOr<std::vector<SetFile>> ListFiles(const std::vector<Path>& folders,
+                                               const Path& root) {
+  std::vector<Path> paths;
+  for (const Path& folder : folders)
+    RETURN_IF_ERROR(FindFiles(folder, 0, paths));
   std::vector<SetFile> files;
-  std::vector<Path> others;
-  for (const auto& [folder, label] : folders)
-    RETURN_IF_ERROR(FindFiles(folder, root, label, 0, files, others));
-  std::ranges::stable_sort(files, {}, &SetFile::id);
+  for (const Path& path : paths) {
+    if (IsGeometryFile(path)) files.push_back(Describe(path, root));
+  }
   const size_t found = files.size();
+  if (found < paths.size()) {
+    LOG(WARNING) << paths.size() - found << " file(s) such as "
+                 << std::ranges::find_if_not(paths, IsGeometryFile)->string()
+                 << " are not .npy, .ply, .xyz or .obj, and are not read";
+  }
+  std::ranges::stable_sort(files, {}, &SetFile::id);
   files.erase(std::ranges::unique(files, {}, &SetFile::id).begin(),
               files.end());
   if (files.size() < found) {
     LOG(INFO) << found - files.size() << " file(s) in " << root.string()
               << " repeat another's name in a later format (.npy, .obj, .ply, "
                  ".xyz), and are not read";
-  }
-  if (!others.empty()) {
-    LOG(WARNING) << others.size() << " file(s) such as " << others[0].string()
-                 << " are not .npy, .ply, .xyz or .obj, and are not read";
   }
   return files;
 }
@@ -103,16 +136,21 @@ absl::StatusOr<SetCollection> ReadOneFile(const Path& path,
     ASSIGN_OR_RETURN(stack, ParseFile(path, ParseNpy));
   }
   if (!stack.defined() || stack.dim() != 3)
-    return ReadFiles({{path, path.stem(), ""}}, request.config);
+    return ReadFiles({{path, path.stem()}}, request);
   stack = stack.to(at::kFloat);
   if (stack.numel() == 0 || !stack.isfinite().all().item<bool>())
     return BadInput(path.string(), ": expected sets of finite points");
-  ASSIGN_OR_RETURN(const std::vector<int64_t> chosen,
-                   HoldOut(stack.size(0), request));
+  if (request.width == 0 && stack.size(1) <= 3 && stack.size(2) > 16) {
+    return BadInput(path.string(), ": expected [sets, points, width], found ",
+                    ShapeText(stack.sizes()), "; swap the last two axes");
+  }
+  std::vector<std::string> ids;
+  while (std::ssize(ids) < stack.size(0))
+    ids.push_back(absl::StrCat(path.stem().string(), "-", ids.size()));
+  ASSIGN_OR_RETURN(const std::vector<int64_t> chosen, HoldOut(ids, request));
   SetCollection collection;
   for (const int64_t index : chosen)
-    collection.sets.push_back(
-        {absl::StrCat(path.stem().string(), "-", index), "", stack[index]});
+    collection.sets.push_back({ids[index], "", stack[index]});
   return collection;
 }
 
@@ -135,53 +173,47 @@ absl::StatusOr<SetCollection> ReadShapeNet(const SetRequest& request) {
       return !IsFolder(entry) || entry.filename().string().starts_with('.');
     });
   }
-  std::vector<std::pair<Path, std::string>> folders;
+  if (request.config.categories().empty() && categories.size() > 1) {
+    LOG_FIRST_N(WARNING, 1) << "using all " << categories.size()
+                            << " categories; the published models take one, "
+                               "such as data.categories=chair";
+  }
+  std::vector<Path> folders;
   for (const Path& category : categories) {
-    const size_t before = folders.size();
-    for (const std::string split : {"train", "val", "test"}) {
-      if ((request.split == split || request.split == "all") &&
-          IsFolder(category / split))
-        folders.emplace_back(category / split, category.filename());
-    }
-    if (folders.size() == before) {
-      return BadInput("data.path: expected the folder ",
-                      (category / request.split).string(),
+    const Path& folder = folders.emplace_back(
+        request.split == "all" ? category : category / request.split);
+    if (!IsFolder(folder)) {
+      return BadInput("data.path: expected the folder ", folder.string(),
                       ", as in ROOT/SYNSET/SPLIT/ID.npy. For a plain folder, "
                       "use --config=shapes");
     }
   }
   ASSIGN_OR_RETURN(const std::vector<SetFile> files, ListFiles(folders, root));
-  return ReadFiles(files, request.config);
+  return ReadFiles(files, request);
 }
 
 absl::StatusOr<SetCollection> ReadShapeFolder(const SetRequest& request) {
   const Path root = request.config.path();
   if (!IsFolder(root)) return ReadOneFile(root, request);
-  std::vector<std::pair<Path, std::string>> folders;
-  const bool has_splits = IsFolder(root / "train");
-  // With train/ but no val/, validation sets are held out of train/.
-  const bool holds_out =
-      !has_splits || (!IsFolder(root / "val") &&
-                      (request.split == "train" || request.split == "val"));
-  for (const std::string split : {"train", "val", "test"}) {
-    const bool wanted = holds_out
-                            ? split == "train"
-                            : request.split == split || request.split == "all";
-    if (has_splits && wanted && IsFolder(root / split))
-      folders.emplace_back(root / split, "");
-  }
-  if (!has_splits) folders.emplace_back(root, "");
-  ASSIGN_OR_RETURN(const std::vector<SetFile> files, ListFiles(folders, root));
+  ASSIGN_OR_RETURN(std::vector<SetFile> files, ListFiles({root}, root));
   if (files.empty())
-    return BadInput(root.string(),
-                    ": found no .npy, .ply, .xyz or .obj file for the split '",
-                    request.split, "'");
-  if (!holds_out) return ReadFiles(files, request.config);
-  ASSIGN_OR_RETURN(const std::vector<int64_t> chosen,
-                   HoldOut(std::ssize(files), request));
+    return BadInput(root.string(), ": found no .npy, .ply, .xyz or .obj file");
+  if (request.split == "all") return ReadFiles(files, request);
+  // A file in no split's folder trains. Without a val folder, some of those
+  // validate.
+  const bool holds_out = request.split != "test" &&
+                         std::ranges::count(files, "val", &SetFile::split) == 0;
+  std::erase_if(files, [&](const SetFile& file) {
+    return (file.split.empty() ? "train" : file.split) !=
+           (holds_out ? "train" : request.split);
+  });
+  if (!holds_out || files.empty()) return ReadFiles(files, request);
+  std::vector<std::string> ids;
+  for (const SetFile& file : files) ids.push_back(file.id);
+  ASSIGN_OR_RETURN(const std::vector<int64_t> chosen, HoldOut(ids, request));
   std::vector<SetFile> part;
   for (const int64_t index : chosen) part.push_back(files[index]);
-  return ReadFiles(part, request.config);
+  return ReadFiles(part, request);
 }
 
 }  // namespace quintet::setvae

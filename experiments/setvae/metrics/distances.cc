@@ -40,15 +40,14 @@ at::Tensor ApproximateEmds(const Sets& first, const Sets& second,
     for (int64_t rows = 0; pair < pairs.size(0) && rows < most_rows; ++pair) {
       const int64_t n = a.emplace_back(first[pairs[pair][0]]).size(0);
       const int64_t m = b.emplace_back(second[pairs[pair][1]]).size(0);
-      // The lesser of all supply and all demand: n, for equal sizes.
-      const int64_t moved = std::max(n, m) / std::min(n, m) * std::min(n, m);
-      masses.push_back(static_cast<double>(moved));
+      masses.push_back(static_cast<double>(std::max(n, m)));
       rows += std::max(n, m);
     }
     const Packed packed_a(a, device);
     const Packed packed_b(b, device);
     results.push_back(kernels::MatchingCost(packed_a.points, packed_a.sets,
-                                            packed_b.points, packed_b.sets)
+                                            packed_b.points, packed_b.sets,
+                                            kernels::Masses::kBalanced)
                           .cpu() /
                       at::tensor(masses));
   }

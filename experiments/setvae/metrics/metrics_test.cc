@@ -44,6 +44,19 @@ TEST(ExactEmd, UnequalSizesMatchTheirRepeatedPoints) {
   }
 }
 
+TEST(ApproximateEmd, DoesNotRewardDroppingPoints) {
+  at::manual_seed(0);
+  const at::Tensor reference = at::randn({256, 3}) * 0.16;
+  const at::Tensor sample = at::randn({256, 3}) * 0.16;
+  for (const int64_t size : {256, 200, 100}) {
+    const at::Tensor part = sample.slice(0, 0, size);
+    const auto approximate = PairedDistances(Distance::kApproximateEmd,
+                                             {reference}, {part}, at::kCPU)
+                                 .item<double>();
+    EXPECT_NEAR(approximate / ExactEmd(reference, part), 1.25, 0.2) << size;
+  }
+}
+
 TEST(GridCounts, FindsTheNearestNodeFromOutsideTheSphere) {
   at::manual_seed(0);
   const at::Tensor axis = at::linspace(-0.5, 0.5, 28, at::kDouble);
