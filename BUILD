@@ -5,6 +5,7 @@ package_group(
     name = "above_experiments",
     packages = [
         "//benchmarks/...",
+        "//experiments",
         "//tools/...",
     ],
 )

@@ -6,7 +6,7 @@ package(default_visibility = ["//:above_experiments"])
 torch_library(
     name = "workloads",
     hdrs = ["workloads.h"],
-    deps = ["//experiments/setvae:workload"],
+    deps = ["//experiments:workloads"],
 )
 
 torch_binary(

@@ -4,16 +4,11 @@
 #include <string>
 #include <vector>
 
-#include "experiments/setvae/workload.h"
+#include "experiments/workloads.h"
 
 namespace quintet {
 
-// One line for each experiment.
-inline std::vector<Workload> Workloads() {
-  return {
-      setvae::BenchmarkWorkload(),
-  };
-}
+inline std::vector<Workload> Workloads() { return {QUINTET_WORKLOADS}; }
 
 inline absl::StatusOr<Workload> FindWorkload(const std::string& name) {
   std::string names;

@@ -4,8 +4,9 @@ package(default_visibility = ["//:above_data"])
 
 cc_library(
     name = "csv",
+    srcs = glob(["csv.cc"]),
     hdrs = ["csv.h"],
-    deps = ["//third_party:absl"],
+    deps = ["//data:files"],
 )
 
 cc_library(
@@ -35,6 +36,29 @@ torch_library(
     srcs = ["npy.cc"],
     hdrs = ["npy.h"],
     deps = [":tensor_bytes"],
+)
+
+torch_library(
+    name = "npz",
+    srcs = glob(
+        ["npz*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["npz*.h"]),
+    deps = [
+        ":npy",
+        ":torch_file",
+    ],
+)
+
+cc_library(
+    name = "gltf",
+    srcs = glob(["gltf.cc"]),
+    hdrs = glob(["gltf.h"]),
+    deps = [
+        ":json",
+        "//data:files",
+    ],
 )
 
 torch_library(
@@ -96,7 +120,6 @@ cc_library(
         "anndata_file.h",
         "hdf5_array.h",
     ],
-    visibility = ["//visibility:private"],
     deps = [
         "//data:files",
         "//third_party:hdf5",
@@ -137,7 +160,11 @@ filegroup(
         ],
         "geometry": [":geometry"],
         "torch_file": [":torch_file"],
+        "npz": [":npz"],
+        "gltf": [":gltf"],
+        "csv": [":csv"],
     }.items()
+    if glob([name + "_test.cc"])
 ]
 
 # With --config=fuzz it is guided by coverage and runs under AddressSanitizer.
