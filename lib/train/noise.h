@@ -38,6 +38,8 @@ class Noise {
   at::Tensor Dropout(std::string_view name, double rate,
                      const kernels::PackedSets& sets, int64_t width);
 
+  // For kernels that draw in place, with HashName(name) as their purpose.
+  const at::Tensor& keys() const { return keys_; }
   // One row per sample.
   const kernels::PackedSets& samples() const { return samples_; }
 
