@@ -32,8 +32,8 @@ AddNormArgs SharedArgs(const variable_list& saved, double rate,
 class AddNormFunction : public torch::autograd::Function<AddNormFunction> {
  public:
   static at::Tensor forward(AutogradContext* context, const at::Tensor& x,
-                            const at::Tensor& residual, const at::Tensor& gain,
-                            const at::Tensor& shift,
+                            const std::optional<at::Tensor>& residual,
+                            const at::Tensor& gain, const at::Tensor& shift,
                             const std::optional<at::Tensor>& bias,
                             double epsilon, const RowDropout& dropout) {
     const variable_list saved = {at::empty_like(x),
@@ -44,7 +44,7 @@ class AddNormFunction : public torch::autograd::Function<AddNormFunction> {
     args.epsilon = static_cast<float>(epsilon);
     args.x = DataOrNull(x);
     args.bias = DataOrNull(bias.value_or(at::Tensor()));
-    args.residual = DataOrNull(residual);
+    args.residual = DataOrNull(residual.value_or(at::Tensor()));
     args.shift = DataOrNull(shift);
     args.out = DataOrNull(out);
     KernelsFor(x, kCpuAddNormKernels).forward(args, StreamOf(x));
@@ -52,6 +52,7 @@ class AddNormFunction : public torch::autograd::Function<AddNormFunction> {
     context->saved_data["rate"] = dropout.rate;
     context->saved_data["purpose"] = static_cast<int64_t>(dropout.purpose);
     context->saved_data["bias"] = bias.has_value();
+    context->saved_data["residual"] = residual.has_value();
     return out;
   }
 
@@ -75,12 +76,11 @@ class AddNormFunction : public torch::autograd::Function<AddNormFunction> {
     args.partial_sums = DataOrNull(partial_sums);
     KernelsFor(grad, kCpuAddNormKernels).backward(args, StreamOf(grad));
     const at::Tensor sums = partial_sums.sum(0);
-    return {grad_x,
-            grad_residual,
-            sums[1],
-            sums[2],
-            context->saved_data["bias"].toBool() ? sums[0] : at::Tensor(),
-            {},
+    const auto if_given = [&](const char* input, const at::Tensor& value) {
+      return context->saved_data[input].toBool() ? value : at::Tensor();
+    };
+    return {grad_x,  if_given("residual", grad_residual), sums[1],
+            sums[2], if_given("bias", sums[0]),           {},
             {}};
   }
 };
@@ -89,11 +89,11 @@ class AddNormFunction : public torch::autograd::Function<AddNormFunction> {
 
 at::Tensor AddNorm(const AddNormInputs& inputs, const RowDropout& dropout) {
   const auto& [x, bias, residual, gain, shift, epsilon] = inputs;
-  TORCH_CHECK(
-      x.dim() == 2 && x.numel() > 0 && x.size(1) <= kAddNormMaxWidth &&
-          residual.sizes() == x.sizes() && residual.device() == x.device(),
-      "AddNorm: expected x and residual of one shape, [rows, at most ",
-      kAddNormMaxWidth, "], got ", x.sizes(), " and ", residual.sizes());
+  TORCH_CHECK(x.dim() == 2 && x.numel() > 0 && x.size(1) <= kAddNormMaxWidth &&
+                  (!residual.defined() || (residual.sizes() == x.sizes() &&
+                                           residual.device() == x.device())),
+              "AddNorm: expected x of [rows, at most ", kAddNormMaxWidth,
+              "], and a residual like it or none; x is ", x.sizes());
   for (const at::Tensor& row : {bias.defined() ? bias : gain, gain, shift}) {
     TORCH_CHECK(row.sizes() == x.sizes().slice(1) && row.device() == x.device(),
                 "AddNorm: expected a bias, gain and shift of width ", x.size(1),
@@ -111,11 +111,12 @@ at::Tensor AddNorm(const AddNormInputs& inputs, const RowDropout& dropout) {
   }
   QUINTET_PROFILE_OP("AddNorm");
   if (UseReference()) return AddNormReference(inputs, dropout);
-  return AddNormFunction::apply(
-      DenseFloats(x), DenseFloats(residual), DenseFloats(gain),
-      DenseFloats(shift),
-      bias.defined() ? std::optional(DenseFloats(bias)) : std::nullopt, epsilon,
-      dropout);
+  const auto optional = [](const at::Tensor& tensor) {
+    return tensor.defined() ? std::optional(DenseFloats(tensor)) : std::nullopt;
+  };
+  return AddNormFunction::apply(DenseFloats(x), optional(residual),
+                                DenseFloats(gain), DenseFloats(shift),
+                                optional(bias), epsilon, dropout);
 }
 
 }  // namespace quintet::kernels

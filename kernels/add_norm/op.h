@@ -19,7 +19,7 @@ namespace quintet::kernels {
 struct AddNormInputs {
   at::Tensor x;         // [rows, width]
   at::Tensor bias;      // [width], or undefined
-  at::Tensor residual;  // [rows, width]
+  at::Tensor residual;  // [rows, width], or undefined
   at::Tensor gain;      // [width]
   at::Tensor shift;     // [width]
   double epsilon = 1e-5;

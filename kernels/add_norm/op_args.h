@@ -31,8 +31,8 @@ struct AddNormArgs {
 
   // Forward.
   const float* x = nullptr;
-  const float* bias = nullptr;  // May be null.
-  const float* residual = nullptr;
+  const float* bias = nullptr;      // May be null.
+  const float* residual = nullptr;  // May be null.
   const float* shift = nullptr;
   float* out = nullptr;
 

@@ -35,16 +35,16 @@ QUINTET_TEAM void ForwardRow(const AddNormArgs& args, int64_t row,
   const float* draws = DrawRow(args, row, scratch);
   const int64_t start = row * width;
   float* normalized = args.normalized + start;
-  const Floats mean = Splat(share * SumAlong(width, [&](int at, int count) {
-                              Floats x = LoadLanes(args.x + start + at, count);
-                              if (args.bias != nullptr)
-                                x += LoadLanes(args.bias + at, count);
-                              const Floats sum =
-                                  Drop(args, draws, at, count, x) +
-                                  LoadLanes(args.residual + start + at, count);
-                              StoreLanes(normalized + at, count, sum);
-                              return sum;
-                            }));
+  const float total = SumAlong(width, [&](int at, int count) {
+    Floats sum = LoadLanes(args.x + start + at, count);
+    if (args.bias != nullptr) sum += LoadLanes(args.bias + at, count);
+    sum = Drop(args, draws, at, count, sum);
+    if (args.residual != nullptr)
+      sum += LoadLanes(args.residual + start + at, count);
+    StoreLanes(normalized + at, count, sum);
+    return sum;
+  });
+  const Floats mean = Splat(share * total);
   const float squares = SumAlong(width, [&](int at, int count) {
     const Floats centred = LoadLanes(normalized + at, count) - mean;
     return centred * centred;

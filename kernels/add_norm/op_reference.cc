@@ -14,8 +14,9 @@ at::Tensor AddNormReference(const AddNormInputs& inputs,
                    Distribution::kUniform);
     x = x * draws.ge(dropout.rate) / (1 - dropout.rate);
   }
-  return at::layer_norm((inputs.residual + x).to(inputs.gain.scalar_type()),
-                        {x.size(1)}, inputs.gain, inputs.shift, inputs.epsilon);
+  if (inputs.residual.defined()) x = x + inputs.residual;
+  return at::layer_norm(x.to(inputs.gain.scalar_type()), {x.size(1)},
+                        inputs.gain, inputs.shift, inputs.epsilon);
 }
 
 }  // namespace quintet::kernels

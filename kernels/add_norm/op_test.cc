@@ -24,7 +24,8 @@ TEST_P(AddNormTest, RaggedSetsWithAndWithoutDropoutAndBias) {
           },
           {at::randn({width, 19}).t(),
            width == 17 ? at::Tensor() : at::randn({width}),
-           at::randn({19, width}), at::randn({width}), at::randn({width})});
+           width == 64 ? at::Tensor() : at::randn({19, width}),
+           at::randn({width}), at::randn({width})});
     }
   }
 }
