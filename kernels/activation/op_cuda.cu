@@ -1,0 +1,24 @@
+#include "kernels/activation/op_args.h"
+#include "kernels/common/cuda_team.cuh"
+
+namespace quintet::kernels::QUINTET_CUDA_NAMESPACE {
+namespace {
+
+#include "kernels/activation/op_math-inl.h"
+
+__global__ void __launch_bounds__(kTeamThreads)
+    ActivationKernel(const ActivationArgs args) {
+  const int64_t row = GridThread() / args.quarter();
+  if (row >= args.x.rows) return;
+  ActivateQuarters(args, SetOf(args, row), row,
+                   static_cast<int>(GridThread() % args.quarter()));
+}
+
+void Run(const ActivationArgs& args, Stream stream) {
+  LaunchThreads(&ActivationKernel, args.x.rows * args.quarter(), stream, args);
+}
+
+const Registration<ActivationKernels> kRegistration({&Run});
+
+}  // namespace
+}  // namespace quintet::kernels::QUINTET_CUDA_NAMESPACE
