@@ -23,7 +23,8 @@ at::Tensor NearestGraphReference(const at::Tensor& x, const at::Tensor& present,
       Cosines(x.detach())
           .masked_fill(present.unsqueeze(1) == 0, -INFINITY)
           .argsort(/*stable=*/true, 2, /*descending=*/true);
-  return order.argsort(int64_t{2}).lt(count).to(x.scalar_type()) * Pairs(present);
+  return order.argsort(int64_t{2}).lt(count).to(x.scalar_type()) *
+         Pairs(present);
 }
 
 at::Tensor CosineGraphReference(const at::Tensor& x, const at::Tensor& present,

@@ -99,7 +99,7 @@ at::Device KernelTest::device() {
 }
 
 void KernelTest::ExpectMatchesReference(const Op& op, const Tensors& inputs,
-                                        double tolerance) {
+                                        double tolerance, Repeats repeats) {
   const Tensors got = OutputsAndGradients(op, inputs, device(), at::kFloat);
   const Tensors again = OutputsAndGradients(op, inputs, device(), at::kFloat);
   const ScopedBackend reference(Backend::kReference);
@@ -110,6 +110,7 @@ void KernelTest::ExpectMatchesReference(const Op& op, const Tensors& inputs,
                  << "result " << i << " (outputs, then gradients) of shape "
                  << want[i].sizes());
     EXPECT_LE(RelativeError(got[i], want[i]), tolerance);
+    if (device().is_cuda() && repeats == Repeats::kOnTheCpu) continue;
     EXPECT_TRUE(at::equal(got[i], again[i])) << "not deterministic";
   }
 }

@@ -43,11 +43,15 @@ class KernelTest : public testing::TestWithParam<TestBackend> {
 
   static at::Device device();
 
+  // Where an op gives the same bits twice. Atomic sums on a GPU do not.
+  enum class Repeats : uint8_t { kEverywhere, kOnTheCpu };
+
   // Expects `op` to give its reference's outputs and gradients, the reference
   // running in float64 on the CPU, and to give the same bits twice. `inputs`
   // are CPU tensors; all the defined floating-point ones get gradients.
   static void ExpectMatchesReference(const Op& op, const Tensors& inputs,
-                                     double tolerance = 2e-5);
+                                     double tolerance = 2e-5,
+                                     Repeats repeats = Repeats::kEverywhere);
 
  private:
   std::optional<ScopedBackend> backend_;
