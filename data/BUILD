@@ -48,3 +48,16 @@ cc_library(
         "//third_party:gtest",
     ],
 )
+
+torch_library(
+    name = "color_jitter",
+    srcs = ["color_jitter.cc"],
+    hdrs = ["color_jitter.h"],
+    deps = [":loader"],
+)
+
+torch_test(
+    name = "color_jitter_test",
+    srcs = ["color_jitter_test.cc"],
+    deps = [":color_jitter"],
+)

@@ -32,7 +32,8 @@ std::vector<SampleDraw> Sampler::Plan(int64_t step) {
   std::vector<SampleDraw> batch;
   for (int64_t at = first;
        at < std::min(first + options_.batch_size, options_.samples); ++at) {
-    const int64_t index = options_.training ? order_[at] : at;
+    const int64_t index =
+        options_.training && options_.shuffle ? order_[at] : at;
     batch.push_back({index, DeriveKey(step_key, index)});
   }
   return batch;

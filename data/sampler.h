@@ -21,6 +21,7 @@ class Sampler {
     // Training shuffles each pass, and gives a sample a new key at each step.
     // Evaluation goes in order, and a sample keeps its key.
     bool training = true;
+    bool shuffle = true;     // Only in training.
     bool drop_last = false;  // Unless the short batch is the only one.
     int64_t steps_per_epoch =
         0;  // 0 for one pass; else passes repeat or end early.

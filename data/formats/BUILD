@@ -65,7 +65,28 @@ torch_library(
     name = "png",
     srcs = ["png.cc"],
     hdrs = ["png.h"],
-    deps = ["//third_party:png"],
+    deps = [
+        "//third_party:absl",
+        "//third_party:png",
+    ],
+)
+
+torch_library(
+    name = "image",
+    srcs = ["image.cc"],
+    hdrs = ["image.h"],
+    deps = [
+        "//data:files",
+        "//third_party:jpeg",
+        "//third_party:png",
+    ],
+)
+
+cc_library(
+    name = "text_rows",
+    srcs = ["text_rows.cc"],
+    hdrs = ["text_rows.h"],
+    deps = ["//data:files"],
 )
 
 torch_library(
@@ -159,6 +180,11 @@ filegroup(
             ":safetensors",
         ],
         "geometry": [":geometry"],
+        "image": [
+            ":image",
+            ":png",
+            ":text_rows",
+        ],
         "torch_file": [":torch_file"],
         "npz": [":npz"],
         "gltf": [":gltf"],

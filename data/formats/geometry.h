@@ -36,8 +36,9 @@ absl::StatusOr<Geometry> ParseObj(std::string_view bytes);
 // ASCII or binary: each vertex's x, y and z, and the faces.
 absl::StatusOr<Geometry> ParsePly(std::string_view bytes);
 
-// `points` is [n, 3], or [n, 2] for z = 0.
-std::string EncodePly(const at::Tensor& points);
+// `points` is [n, 3], or [n, 2] for z = 0. `colors`, if defined, is [n, 3]
+// uint8.
+std::string EncodePly(const at::Tensor& points, const at::Tensor& colors = {});
 
 // [count, 3] points spread evenly over a mesh's area.
 absl::StatusOr<at::Tensor> SampleSurface(const Geometry& mesh, int64_t count,

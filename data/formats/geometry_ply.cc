@@ -175,13 +175,18 @@ absl::StatusOr<Geometry> ParsePly(std::string_view bytes) {
   return Reader(bytes).Run();
 }
 
-std::string EncodePly(const at::Tensor& points) {
+std::string EncodePly(const at::Tensor& points, const at::Tensor& colors) {
+  at::Tensor rows =
+      at::pad(points.detach().to(at::kCPU, at::kFloat), {0, 3 - points.size(1)})
+          .contiguous();
+  if (colors.defined()) rows = at::cat({rows.view(at::kByte), colors}, 1);
   return absl::StrCat(
       "ply\nformat binary_little_endian 1.0\nelement vertex ", points.size(0),
-      "\nproperty float x\nproperty float y\nproperty float z\nend_header\n",
-      BytesOf(at::pad(points.detach().to(at::kCPU, at::kFloat),
-                      {0, 3 - points.size(1)})
-                  .contiguous()));
+      "\nproperty float x\nproperty float y\nproperty float z\n",
+      colors.defined()
+          ? "property uchar red\nproperty uchar green\nproperty uchar blue\n"
+          : "",
+      "end_header\n", BytesOf(rows));
 }
 
 }  // namespace quintet

@@ -7,7 +7,8 @@
 
 namespace quintet {
 
-// `image` is [height, width, 3] uint8 RGB.
+// `image` is [height, width, 3] RGB or [height, width] grey, of uint8 or
+// uint16.
 std::string EncodePng(const at::Tensor& image);
 
 }  // namespace quintet

@@ -80,6 +80,12 @@ absl::StatusOr<NamedTensors> ParseOriginalWeights(std::string_view bytes) {
     }
     if (!weights.empty()) return weights;
   }
+  // A TorchScript module nests its tensors, and says whether it is training.
+  if (file.numbers.contains("training") && !file.tensors.empty()) {
+    NamedTensors weights = file.tensors;
+    for (auto& [name, tensor] : weights) std::ranges::replace(name, '/', '.');
+    return weights;
+  }
   return BadInput(
       "expected a state_dict, alone or under \"state_dict\", \"model\" or "
       "\"model_state_dict\"; found ",

@@ -1,5 +1,6 @@
 // Finds the weights and the optimizer in a Python training script's file: a
-// bare state_dict, a dict that holds one, or a Lightning checkpoint.
+// bare state_dict, a dict that holds one, a Lightning checkpoint or a
+// TorchScript module.
 
 #ifndef QUINTET_LIB_CHECKPOINT_ORIGINAL_H_
 #define QUINTET_LIB_CHECKPOINT_ORIGINAL_H_

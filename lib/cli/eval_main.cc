@@ -9,6 +9,8 @@
 #include "lib/loggers/console.h"
 #include "lib/train/validation.h"
 
+DECLARE_string(input);
+
 namespace quintet {
 namespace {
 
@@ -91,8 +93,10 @@ absl::Status Evaluate(const ExperimentDefinition& definition,
 
 absl::StatusOr<int> Run(const ExperimentDefinition& definition,
                         const Invocation& invocation) {
+  std::vector<std::string> overrides = invocation.arguments;
+  if (!FLAGS_input.empty()) overrides.push_back("eval.input=" + FLAGS_input);
   ASSIGN_OR_RETURN(const TrainedModel model,
-                   OpenTrainedModel(definition, invocation.arguments));
+                   OpenTrainedModel(definition, overrides));
   if (FLAGS_print_config) {
     PrintText(ConfigText(*model.config));
     return 0;
@@ -106,6 +110,12 @@ absl::StatusOr<int> Run(const ExperimentDefinition& definition,
 }  // namespace
 
 int EvalMain(int argc, char** argv, const ExperimentDefinition& definition) {
+  std::vector<std::string> flags = {"checkpoint", "out", "config",
+                                    "print_config"};
+  const Config* eval = Section(*definition.config_type, "eval");
+  if (eval != nullptr &&
+      eval->GetDescriptor()->FindFieldByName("input") != nullptr)
+    flags.emplace_back("input");
   return RunProgram(
       argc, argv,
       {.usage =
@@ -113,7 +123,7 @@ int EvalMain(int argc, char** argv, const ExperimentDefinition& definition) {
            definition.summary +
            "\nScores data.split, and writes metrics.json, samples.csv and "
            "protocol.json.",
-       .flags = {"checkpoint", "out", "config", "print_config"},
+       .flags = flags,
        .more_help = [&] { return RecipesHelp(definition); },
        .run =
            [&](const Invocation& invocation) {

@@ -36,7 +36,8 @@ absl::StatusOr<std::unique_ptr<Config>> StartingConfig(
       const Checkpoint checkpoint,
       InContext(
           resumes ? "trainer.resume_from" : "trainer.init_from",
-          ReadCheckpoint(resumes ? trainer.resume_from() : trainer.init_from(),
+          ReadCheckpoint(definition,
+                         resumes ? trainer.resume_from() : trainer.init_from(),
                          resumes ? Purpose::kResume : Purpose::kUse)));
   if (checkpoint.config.empty()) return nullptr;
   return StoredConfig(definition, checkpoint);

@@ -43,9 +43,10 @@ absl::StatusOr<TrainedModel> OpenTrainedModel(
     const std::vector<std::string>& overrides) {
   TrainedModel model;
   if (!FLAGS_checkpoint.empty()) {
-    ASSIGN_OR_RETURN(model.checkpoint,
-                     InContext("--checkpoint", ReadCheckpoint(FLAGS_checkpoint,
-                                                              Purpose::kUse)));
+    ASSIGN_OR_RETURN(
+        model.checkpoint,
+        InContext("--checkpoint",
+                  ReadCheckpoint(definition, FLAGS_checkpoint, Purpose::kUse)));
   }
   ASSIGN_OR_RETURN(model.config, BaseConfig(definition, model.checkpoint));
   RETURN_IF_ERROR(FinishConfig(definition, overrides, *model.config));

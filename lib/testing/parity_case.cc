@@ -44,6 +44,12 @@ ParityCase::~ParityCase() {
                worst_.first, worst_.second);
 }
 
+std::vector<std::string> ParityCase::Names() const {
+  std::vector<std::string> names;
+  for (const auto& [name, tensor] : tensors_) names.push_back(name);
+  return names;
+}
+
 at::Tensor ParityCase::Get(const std::string& name) const {
   TORCH_CHECK(Has(name), name_, " has no tensor ", name);
   return tensors_.at(name).to(
@@ -76,12 +82,23 @@ void ParityCase::Check(const std::string& name, const at::Tensor& got) {
   const at::Tensor want = Get(name);
   const double tolerance =
       header_.at("tolerance").at(name.substr(0, name.find('.')));
-  const double error =
-      kernels::RelativeError(got.dim() == 0 ? got.reshape({1}) : got, want);
+  const double error = kernels::RelativeError(
+      got.dim() == 0 && want.dim() == 1 ? got.reshape({1}) : got, want);
   EXPECT_LE(error, tolerance)
       << name_ << ": " << name << " has shape " << got.sizes()
       << ", and should have " << want.sizes();
   worst_ = std::max(worst_, {error / tolerance, name});
+}
+
+void ParityCase::CheckMost(const std::string& name, const at::Tensor& got,
+                           double distance, double share) {
+  checked_.insert(name);
+  const at::Tensor want = Get(name).cpu();
+  ASSERT_EQ(got.numel(), want.numel()) << name_ << ": " << name;
+  const at::Tensor near =
+      (got.detach().cpu().reshape_as(want) - want).abs() <= distance;
+  EXPECT_LE(near.logical_not().mean(at::kDouble).item<double>(), share)
+      << name_ << ": " << name;
 }
 
 void ParityCase::CheckGradients(const torch::nn::Module& model) {

@@ -32,7 +32,10 @@ class ParityCase {
 
   std::string kind() const { return header_.at("kind"); }
   const nlohmann::json& config() const { return header_.at("config"); }
+  const nlohmann::json& header() const { return header_; }
 
+  // Of all its tensors.
+  std::vector<std::string> Names() const;
   bool Has(const std::string& name) const { return tensors_.contains(name); }
   // On the case's device.
   at::Tensor Get(const std::string& name) const;
@@ -42,6 +45,12 @@ class ParityCase {
 
   // `name` starts with "output." or "grad.".
   void Check(const std::string& name, const at::Tensor& got);
+  // For values that jump, or are counts: all but `share` of them must be within
+  // `distance`.
+  void CheckMost(const std::string& name, const at::Tensor& got,
+                 double distance, double share);
+  // For an output that needs a file which this machine lacks.
+  void Skip(const std::string& name) { checked_.insert(name); }
   // After backward. Exactly the original's parameters must have gradients.
   void CheckGradients(const torch::nn::Module& model);
 

@@ -29,6 +29,7 @@ torch_library(
         ":noise",
         ":trainer_proto",
         "//data:loader",
+        "//lib/checkpoint",
         "//lib/config",
         "//lib/draw",
         "//lib/loggers:logger",

@@ -15,6 +15,7 @@
 
 #include "data/dataset.h"
 #include "data/files.h"
+#include "lib/checkpoint/checkpoint.h"
 #include "lib/config/fields.h"
 #include "lib/draw/picture.h"
 #include "lib/loggers/logger.h"
@@ -62,6 +63,8 @@ class Experiment {
   virtual absl::StatusOr<std::unique_ptr<Dataset>> OpenEvaluationData(
       const std::string& split) = 0;
   virtual Assets assets() const { return {}; }
+  // Called when a run starts from no checkpoint, to load published weights.
+  virtual absl::Status LoadPretrained() { return absl::OkStatus(); }
 
   // At most kMaxTerms. They may change with the stage. In evaluation, the
   // weights should not change, because that loss picks the best checkpoint.
@@ -117,7 +120,20 @@ struct ExperimentDefinition {
   std::function<absl::StatusOr<std::optional<Scores>>(const Config&,
                                                       at::Device)>
       score_files;
+  // Optional: adapts another program's checkpoint. It may rename the weights
+  // and, if the file describes its model, set `experiment` and `config`.
+  std::function<absl::Status(Checkpoint&)> import_original;
 };
+
+// ReadCheckpoint(), then the experiment's import if the file is not ours.
+inline absl::StatusOr<Checkpoint> ReadCheckpoint(
+    const ExperimentDefinition& definition, const Path& path, Purpose purpose) {
+  ASSIGN_OR_RETURN(Checkpoint checkpoint, ReadCheckpoint(path, purpose));
+  if (checkpoint.config.empty() && definition.import_original)
+    RETURN_IF_ERROR(
+        InContext(path.string(), definition.import_original(checkpoint)));
+  return checkpoint;
+}
 
 inline const TrainerConfig& TrainerSection(const Config& config) {
   return google::protobuf::DownCastMessage<TrainerConfig>(

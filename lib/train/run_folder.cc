@@ -69,6 +69,8 @@ absl::Status CheckResumable(const Path& path, const Config& config) {
   if (!logged && SavedSteps(path).empty()) return absl::OkStatus();
   const std::unique_ptr<Config> stored(config.New());
   RETURN_IF_ERROR(ReadRunConfig(path, *stored));
+  // A field that is newer than the run takes its default.
+  RETURN_IF_ERROR(ResolveFields(*stored));
   const std::vector<std::string> differences =
       ConfigDifferences(*stored, config, FieldFilter::kNotResumable);
   if (differences.empty()) return absl::OkStatus();

@@ -30,6 +30,7 @@ absl::Status OpenData(const TrainerConfig& config, TrainingSetup& setup) {
   setup.order = {.samples = setup.train_data->size(),
                  .batch_size = config.batch_size(),
                  .seed = config.seed(),
+                 .shuffle = config.shuffle(),
                  .drop_last = config.drop_last(),
                  .steps_per_epoch = config.steps_per_epoch()};
   const Sampler sampler(setup.order);
@@ -165,13 +166,15 @@ absl::StatusOr<TrainingSetup> SetUpTraining(
   const bool resumes = resumes_own || !trainer.resume_from().empty();
   std::optional<Checkpoint> start = std::move(own);
   if (!resumes_own && resumes) {
-    ASSIGN_OR_RETURN(start, InContext("trainer.resume_from",
-                                      ReadCheckpoint(trainer.resume_from(),
-                                                     Purpose::kResume)));
+    ASSIGN_OR_RETURN(start,
+                     InContext("trainer.resume_from",
+                               ReadCheckpoint(definition, trainer.resume_from(),
+                                              Purpose::kResume)));
   } else if (!resumes && !trainer.init_from().empty()) {
-    ASSIGN_OR_RETURN(
-        start, InContext("trainer.init_from",
-                         ReadCheckpoint(trainer.init_from(), Purpose::kUse)));
+    ASSIGN_OR_RETURN(start,
+                     InContext("trainer.init_from",
+                               ReadCheckpoint(definition, trainer.init_from(),
+                                              Purpose::kUse)));
   }
 
   if (!start && trainer.init_required())
@@ -190,6 +193,9 @@ absl::StatusOr<TrainingSetup> SetUpTraining(
                               setup.experiment->model())));
   }
   RETURN_IF_ERROR(OpenData(trainer, setup));
+  if (!start) RETURN_IF_ERROR(setup.experiment->LoadPretrained());
+  // Only an original's optimizer needs them again, and they may take gigabytes.
+  if (start && (!resumes || !start->position.empty())) start->weights.clear();
   RETURN_IF_ERROR(CheckBestMetric(trainer.validation().best_metric(), setup));
   ASSIGN_OR_RETURN(setup.step,
                    TrainingStep::Create(*setup.experiment, runtime, ranks,
