@@ -61,3 +61,16 @@ torch_test(
     srcs = ["color_jitter_test.cc"],
     deps = [":color_jitter"],
 )
+
+cc_library(
+    name = "generated",
+    srcs = ["generated.cc"],
+    hdrs = ["generated.h"],
+    deps = [":files"],
+)
+
+cc_library(
+    name = "tensor_cache",
+    hdrs = ["tensor_cache.h"],
+    deps = [":files"],
+)
