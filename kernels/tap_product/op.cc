@@ -16,13 +16,12 @@ constexpr auto kChannelsLast = at::MemoryFormat::ChannelsLast;
 
 TapProduct LinearTaps(const at::Tensor& x, at::TensorList weights,
                       const at::Tensor& y) {
-  TapProduct product = {.samples = y.size(1)};
-  for (int64_t layer = 0; layer < y.size(0); ++layer) {
+  TapProduct product = {.samples = y.size(0)};
+ for (int64_t layer = 0; layer < y.size(1); ++layer) {
     product.taps.push_back(
         {Matrix::Dense(DataOrNull(weights[layer]), static_cast<int>(y.size(2)),
                        static_cast<int>(x.size(-1))),
-         {DataOrNull(x) + (x.dim() == 3 ? layer * x.size(1) * x.size(2) : 0)},
-         {DataOrNull(y) + layer * y.size(1) * y.size(2)}});
+         {DataOrNull(x) + (x.dim() == 3 ? layer * x.size(2) : 0), x.numel() / x.size(0)}, {DataOrNull(y) + layer * y.size(2), y.numel() / y.size(0)}});
   }
   return product;
 }
@@ -32,9 +31,8 @@ class LinearFunction : public torch::autograd::Function<LinearFunction> {
   static at::Tensor forward(AutogradContext* context, const at::Tensor& x,
                             at::TensorList weights, at::TensorList biases) {
     at::Tensor y = at::empty(
-        {std::ssize(weights), x.size(-2), weights[0].size(0)}, x.options());
-    for (int64_t layer = 0; layer < std::ssize(biases); ++layer)
-      y[layer].copy_(biases[layer]);
+        {x.size(0), std::ssize(weights), weights[0].size(0)}, x.options());
+if (!biases.empty()) y.copy_(at::stack(biases));
     MultiplyForward(LinearTaps(x, weights, y),
                     biases.empty() ? TapWrite::kReplace : TapWrite::kAdd);
     variable_list saved = weights.vec();
@@ -63,7 +61,7 @@ class LinearFunction : public torch::autograd::Function<LinearFunction> {
     MultiplyIntoWeights(LinearTaps(x, at::TensorList(grads).slice(1), grad),
                         Write::kReplace);
     if (context->saved_data["biases"].toBool()) {
-      for (const at::Tensor& sum : grad.sum(1).unbind()) grads.push_back(sum);
+      for (const at::Tensor& sum : grad.sum(0).unbind()) grads.push_back(sum);
     }
     return grads;
   }
@@ -107,8 +105,7 @@ class PixelPairs {
       product.taps.push_back(
           {{data, static_cast<int>(weight.size(0)), static_cast<int>(inputs),
             inputs * std::ssize(lists_)},
-           {DataOrNull(x), from.data()},
-           {DataOrNull(y), to.data()},
+           {DataOrNull(x), inputs, from.data()}, {DataOrNull(y), weight.size(0), to.data()},
            std::ssize(from) / product.samples});
       data += inputs;
     }
@@ -176,7 +173,7 @@ at::Tensor BatchedLinear(const at::Tensor& x, at::TensorList weights,
                          at::TensorList biases) {
   const int64_t layers = std::ssize(weights);
   TORCH_CHECK(layers > 0 && (biases.empty() || std::ssize(biases) == layers) &&
-                  (x.dim() == 2 || (x.dim() == 3 && x.size(0) == layers)),
+                  (x.dim() == 2 || (x.dim() == 3 && x.size(1) == layers)),
               "BatchedLinear: got x of ", x.sizes(), " for ", layers,
               " weights and ", biases.size(), " biases");
   variable_list dense;
@@ -190,16 +187,16 @@ at::Tensor BatchedLinear(const at::Tensor& x, at::TensorList weights,
   QUINTET_PROFILE_OP("BatchedLinear");
   if (UsesCpuProducts(x, weights[0]))
     return LinearFunction::apply(x.contiguous(), at::TensorList(dense), biases);
-  const at::Tensor each = x.expand({layers, -1, -1});
-  if (layers == 1) {
-    return at::linear(each[0], weights[0],
-                      biases.empty() ? at::Tensor() : biases[0])
-        .unsqueeze(0);
+  const int64_t outputs = weights[0].size(0);
+  if (x.dim() == 2) {
+    const auto joined = [](at::TensorList parts) {
+      return parts.size() > 1 ? at::cat(parts) : parts.empty() ? at::Tensor() : parts[0];
+    };
+    return at::linear(x, joined(weights), joined(biases)).view({x.size(0), layers, outputs});
   }
+  const at::Tensor each = x.transpose(0, 1);
   const at::Tensor stacked = at::stack(weights).mT();
-  return biases.empty()
-             ? at::bmm(each, stacked)
-             : at::baddbmm(at::stack(biases).unsqueeze(1), each, stacked);
+  return (biases.empty() ? at::bmm(each, stacked) : at::baddbmm(at::stack(biases).unsqueeze(1), each, stacked)).transpose(0, 1);
 }
 
 at::Tensor TapConvolution(const at::Tensor& x, const at::Tensor& weight,

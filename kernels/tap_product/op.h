@@ -18,10 +18,10 @@
 
 namespace quintet::kernels {
 
-// Several linear layers of one shape: x[g] weights[g]' + biases[g].
+// Several linear layers of one shape: x[:, g] weights[g]' + biases[g].
 //
-// x is [layers, rows, in], or [rows, in] if they share it. Each weight is
-// [out, in]; `biases` may be empty. Gives [layers, rows, out].
+// x is [rows, layers, in], or [rows, in] if they share it. Each weight is
+// [out, in]; `biases` may be empty. Gives [rows, layers, out].
 at::Tensor BatchedLinear(const at::Tensor& x, at::TensorList weights,
                          at::TensorList biases = {});
 

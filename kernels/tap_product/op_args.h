@@ -13,11 +13,10 @@ namespace quintet::kernels {
 
 // Rows of a row-major matrix: those listed, or else all from the first on.
 struct TapRows {
-  float* Row(int64_t index, int64_t width) const {
-    return data + (list == nullptr ? index : list[index]) * width;
-  }
+  float* Row(int64_t index) const { return data + (list == nullptr ? index : list[index]) * stride; }
 
-  float* data = nullptr;
+float* data = nullptr;
+int64_t stride = 0;
   const int64_t* list = nullptr;
 };
 

@@ -45,7 +45,7 @@ void RunPass(const Pass& pass, Upcoming upcoming) {
                  .depth = panel.rows,
                  .add = pass.add};
   const auto source = [&](int64_t row) {
-    return pass.from.Row(std::min(row, pass.end - 1), pass.b.rows) + pass.k;
+    return pass.from.Row(std::min(row, pass.end - 1)) + pass.k;
   };
   for (int i = 0; i < kBlockRows; ++i) block.next_a[i] = source(pass.begin + i);
   for (int64_t row = pass.begin; row < pass.end; row += kBlockRows) {
@@ -54,7 +54,7 @@ void RunPass(const Pass& pass, Upcoming upcoming) {
     for (int i = 0; i < block.rows; ++i) {
       block.a[i] = block.next_a[i];
       block.next_a[i] = source(row + kBlockRows + i);
-      block.c[i] = pass.to.Row(row + i, pass.b.cols) + pass.col;
+      block.c[i] = pass.to.Row(row + i) + pass.col;
     }
     Multiply<1>(block, upcoming);
   }
@@ -111,8 +111,8 @@ void AddOuterProducts(const Tap& tap, int first, int last, int64_t row,
   const int cols = std::min(kPackedCols, weight.cols - col);
   const float* y_rows[kPanelDepth];
   for (int k = 0; k < depth; ++k) {
-    y_rows[k] = tap.y.Row(row + k, weight.rows);
-    const float* x = tap.x.Row(row + k, weight.cols) + col;
+    y_rows[k] = tap.y.Row(row + k);
+    const float* x = tap.x.Row(row + k) + col;
     for (int at = 0; at < cols; at += kPanelCols)
       PackRow(packed + (at * depth + k * kPanelCols), x + at, cols - at);
   }

@@ -28,7 +28,7 @@ TEST_P(TapProductTest, LinearLayersOfAwkwardSizes) {
                          BatchedLinear(t[1], {t[2], t[3]}),
                          BatchedLinear(t[0], {t[3]}, {t[4]})};
         },
-        {at::randn({in, rows}).t(), at::randn({2, rows, in}),
+        {at::randn({in, rows}).t(), at::randn({rows, 2, in}),
          at::randn({out, in}), at::randn({in, out}).t(), at::randn({out}),
          at::randn({out})});
   }
@@ -38,7 +38,7 @@ TEST_P(TapProductTest, ARowDoesNotDependOnTheOthers) {
   if (device().is_cuda()) GTEST_SKIP() << "cuBLAS does not promise this";
   const at::Tensor x = at::randn({50, 300});
   const at::Tensor weight = at::randn({70, 300});
-  EXPECT_TRUE(at::equal(BatchedLinear(x, {weight}).narrow(1, 20, 1),
+  EXPECT_TRUE(at::equal(BatchedLinear(x, {weight}).narrow(0, 20, 1),
                         BatchedLinear(x.narrow(0, 20, 1), {weight})));
 }
 

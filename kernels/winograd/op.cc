@@ -33,7 +33,8 @@ class Planes {
     return Matrix::Dense(DataOrNull(storage_) + plane * storage_.size(1), rows_,
                          channels_);
   }
-  void Spread(const at::Tensor& images) { SpreadIntoPlanes(Args(images)); }
+  TapRows Rows(int64_t plane) const { return {(*this)[plane].data, channels_}; }
+void Spread(const at::Tensor& images) { SpreadIntoPlanes(Args(images)); }
   void Collect(const at::Tensor& images) const {
     CollectFromPlanes(Args(images));
   }
@@ -73,7 +74,7 @@ struct Workspace {
   TapProduct Product(const Planes& filter, const at::Tensor& part) const {
     TapProduct product = {.samples = part.size(0) * tiles};
     for (int64_t i = 0; i < filter.count(); ++i)
-      product.taps.push_back({filter[i], {input[i].data}, {output[i].data}});
+      product.taps.push_back({filter[i], input.Rows(i), output.Rows(i)});
     return product;
   }
 
