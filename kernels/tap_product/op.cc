@@ -17,11 +17,13 @@ constexpr auto kChannelsLast = at::MemoryFormat::ChannelsLast;
 TapProduct LinearTaps(const at::Tensor& x, at::TensorList weights,
                       const at::Tensor& y) {
   TapProduct product = {.samples = y.size(0)};
- for (int64_t layer = 0; layer < y.size(1); ++layer) {
+  for (int64_t layer = 0; layer < y.size(1); ++layer) {
     product.taps.push_back(
         {Matrix::Dense(DataOrNull(weights[layer]), static_cast<int>(y.size(2)),
                        static_cast<int>(x.size(-1))),
-         {DataOrNull(x) + (x.dim() == 3 ? layer * x.size(2) : 0), x.numel() / x.size(0)}, {DataOrNull(y) + layer * y.size(2), y.numel() / y.size(0)}});
+         {DataOrNull(x) + (x.dim() == 3 ? layer * x.size(2) : 0),
+          x.numel() / x.size(0)},
+         {DataOrNull(y) + layer * y.size(2), y.numel() / y.size(0)}});
   }
   return product;
 }
@@ -32,7 +34,7 @@ class LinearFunction : public torch::autograd::Function<LinearFunction> {
                             at::TensorList weights, at::TensorList biases) {
     at::Tensor y = at::empty(
         {x.size(0), std::ssize(weights), weights[0].size(0)}, x.options());
-if (!biases.empty()) y.copy_(at::stack(biases));
+    if (!biases.empty()) y.copy_(at::stack(biases));
     MultiplyForward(LinearTaps(x, weights, y),
                     biases.empty() ? TapWrite::kReplace : TapWrite::kAdd);
     variable_list saved = weights.vec();
@@ -105,7 +107,8 @@ class PixelPairs {
       product.taps.push_back(
           {{data, static_cast<int>(weight.size(0)), static_cast<int>(inputs),
             inputs * std::ssize(lists_)},
-           {DataOrNull(x), inputs, from.data()}, {DataOrNull(y), weight.size(0), to.data()},
+           {DataOrNull(x), inputs, from.data()},
+           {DataOrNull(y), weight.size(0), to.data()},
            std::ssize(from) / product.samples});
       data += inputs;
     }
@@ -190,13 +193,19 @@ at::Tensor BatchedLinear(const at::Tensor& x, at::TensorList weights,
   const int64_t outputs = weights[0].size(0);
   if (x.dim() == 2) {
     const auto joined = [](at::TensorList parts) {
-      return parts.size() > 1 ? at::cat(parts) : parts.empty() ? at::Tensor() : parts[0];
+      return parts.size() > 1 ? at::cat(parts)
+             : parts.empty()  ? at::Tensor()
+                              : parts[0];
     };
-    return at::linear(x, joined(weights), joined(biases)).view({x.size(0), layers, outputs});
+    return at::linear(x, joined(weights), joined(biases))
+        .view({x.size(0), layers, outputs});
   }
   const at::Tensor each = x.transpose(0, 1);
   const at::Tensor stacked = at::stack(weights).mT();
-  return (biases.empty() ? at::bmm(each, stacked) : at::baddbmm(at::stack(biases).unsqueeze(1), each, stacked)).transpose(0, 1);
+  return (biases.empty()
+              ? at::bmm(each, stacked)
+              : at::baddbmm(at::stack(biases).unsqueeze(1), each, stacked))
+      .transpose(0, 1);
 }
 
 at::Tensor TapConvolution(const at::Tensor& x, const at::Tensor& weight,

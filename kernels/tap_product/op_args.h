@@ -13,10 +13,12 @@ namespace quintet::kernels {
 
 // Rows of a row-major matrix: those listed, or else all from the first on.
 struct TapRows {
-  float* Row(int64_t index) const { return data + (list == nullptr ? index : list[index]) * stride; }
+  float* Row(int64_t index) const {
+    return data + (list == nullptr ? index : list[index]) * stride;
+  }
 
-float* data = nullptr;
-int64_t stride = 0;
+  float* data = nullptr;
+  int64_t stride = 0;
   const int64_t* list = nullptr;
 };
 

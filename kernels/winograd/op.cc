@@ -34,7 +34,7 @@ class Planes {
                          channels_);
   }
   TapRows Rows(int64_t plane) const { return {(*this)[plane].data, channels_}; }
-void Spread(const at::Tensor& images) { SpreadIntoPlanes(Args(images)); }
+  void Spread(const at::Tensor& images) { SpreadIntoPlanes(Args(images)); }
   void Collect(const at::Tensor& images) const {
     CollectFromPlanes(Args(images));
   }

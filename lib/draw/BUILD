@@ -10,3 +10,10 @@ torch_library(
         "scatter.h",
     ],
 )
+
+cc_library(
+    name = "canvas",
+    srcs = ["canvas.cc"],
+    hdrs = ["canvas.h"],
+    deps = ["//third_party:absl"],
+)

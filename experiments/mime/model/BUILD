@@ -1,0 +1,20 @@
+load("//tools/build:cc.bzl", "torch_library")
+
+package(default_visibility = ["//experiments/mime:__subpackages__"])
+
+torch_library(
+    name = "model",
+    srcs = glob(["*.cc"]),
+    hdrs = glob(["*.h"]),
+    deps = [
+        "//experiments/mime/data",
+        "//kernels/activation",
+        "//kernels/add_norm",
+        "//kernels/affine_relu",
+        "//kernels/attention",
+        "//kernels/box_overlap",
+        "//kernels/logistic_mixture",
+        "//kernels/tap_product",
+        "//kernels/winograd",
+    ],
+)
