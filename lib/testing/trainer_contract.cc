@@ -73,8 +73,11 @@ void ExpectSameLosses(const Path& got, const Path& want) {
   for (size_t i = 0; i < want_rows.size(); ++i) {
     for (const auto& [name, value] : want_rows[i].metrics) {
       if (name == "epoch") break;
+      const bool is_share = std::ranges::any_of(
+          ContractSubject().shares,
+          [&](const std::string& ending) { return name.ends_with(ending); });
       EXPECT_NEAR(Metric(got_rows[i], name), value,
-                  2e-4 * std::abs(value) + 1e-7)
+                  is_share ? 1e-3 : 2e-4 * std::abs(value) + 1e-7)
           << want_rows[i].split << " " << want_rows[i].step << " " << name;
     }
   }

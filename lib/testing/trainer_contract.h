@@ -14,6 +14,9 @@ struct Subject {
   Command train;
   // Overrides that turn off its batch statistics.
   Command without_batch_statistics;
+  // Endings of metrics that are shares of values under a threshold. Rounding
+  // moves them by whole values, so they are compared to within 0.001.
+  std::vector<std::string> shares;
 };
 
 Subject ContractSubject();

@@ -57,6 +57,15 @@ TEST_F(FaultsTest, AFullDiskLosesNoCheckpoint) {
   EXPECT_EQ(LogRows(run_, "train").size(), 20);
 }
 
+TEST_F(FaultsTest, ARunThatIsOlderThanAFieldResumes) {
+  ASSERT_THAT(Execute(Train({"trainer.max_steps=4"})), Succeeds());
+  std::string config = Bytes(run_ / "config.textproto");
+  const std::string field = "shuffle: true";
+  ASSERT_OK(WriteFile(run_ / "config.textproto",
+                      config.erase(config.find(field), field.size())));
+  EXPECT_THAT(Execute(Train()), Exits(0, "Resuming from step 4"));
+}
+
 TEST_F(FaultsTest, WithNoReadableCheckpointNothingIsOverwritten) {
   ASSERT_THAT(Execute(Train({"trainer.max_steps=10"})), Succeeds());
   for (const int64_t step : SavedSteps(run_)) {

@@ -1,0 +1,31 @@
+load("//tools/build:cc.bzl", "torch_library", "torch_test")
+
+package(default_visibility = ["//experiments/tandem:__subpackages__"])
+
+torch_library(
+    name = "data",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    deps = [
+        "//data:color_jitter",
+        "//data:generated",
+        "//data:tensor_cache",
+        "//data/formats:image",
+        "//data/formats:png",
+        "//data/formats:text_rows",
+        "//experiments/tandem/model",
+        "//lib/loggers:console",
+    ],
+)
+
+torch_test(
+    name = "data_test",
+    srcs = ["data_test.cc"],
+    deps = [
+        ":data",
+        "//data:testing",
+    ],
+)

@@ -1,0 +1,6 @@
+#include "experiments/tandem/experiment.h"
+#include "lib/cli/mains.h"
+
+int main(int argc, char** argv) {
+  return quintet::TrainMain(argc, argv, quintet::tandem::Definition());
+}
