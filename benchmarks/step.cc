@@ -109,7 +109,7 @@ absl::StatusOr<int> Run(const Invocation& invocation) {
                        {"size", FLAGS_size},
                        {"task", FLAGS_task},
                        {"recipe", recipe},
-                       {"batch_size", trainer.batch_size()},
+                       {"batch_size", setup.train_data->size()},
                        {"device", runtime->device().str()},
                        {"threads", at::get_num_threads()},
                        {"median_step_ms", std::round(median * 100) / 100},

@@ -54,6 +54,7 @@ torch_library(
         ":program",
         ":recipes",
         "//data/formats:csv",
+        "//lib/distributed:launcher",
     ],
 )
 

@@ -9,7 +9,17 @@ namespace quintet {
 
 int TrainMain(int argc, char** argv, const ExperimentDefinition& definition);
 int EvalMain(int argc, char** argv, const ExperimentDefinition& definition);
-int PredictMain(int argc, char** argv, const ExperimentDefinition& definition);
+
+// Predict() for an experiment that shares the work out. Every rank calls it;
+// only rank 0 has an `out`.
+class Communicator;
+using PredictOnRanks = absl::Status (*)(Experiment& experiment,
+                                        const Path& input, const Path& out,
+                                        Communicator& ranks);
+
+// With `on_ranks`, it takes --nproc and joins a launcher's ranks.
+int PredictMain(int argc, char** argv, const ExperimentDefinition& definition,
+                PredictOnRanks on_ranks = nullptr);
 
 }  // namespace quintet
 
