@@ -1,0 +1,162 @@
+#include "experiments/mst_mixer/data/demo.h"
+
+#include <ATen/ATen.h>
+
+#include <set>
+
+#include "absl/strings/str_format.h"
+#include "absl/strings/str_split.h"
+#include "absl/strings/substitute.h"
+#include "data/formats/json.h"
+#include "data/formats/npy.h"
+#include "data/generated.h"
+#include "data/random.h"
+#include "experiments/mst_mixer/text/tokenizer.h"
+
+namespace quintet::mst_mixer {
+namespace {
+
+// These match configs/demo.textproto.
+constexpr int64_t kWidth = 16;
+constexpr int64_t kVocabulary = 768;
+
+constexpr int kChoices = 6;
+constexpr std::string_view kCaption = "a person is in the $0 .";
+
+struct Topic {
+  const char* stream;  // Null for the caption's.
+  std::array<const char*, 2> questions;
+  std::string_view answer;
+  std::array<const char*, kChoices> choices;
+};
+
+constexpr std::array<Topic, 5> kTopics = {{
+    {"i3d_rgb",
+     {"what colour is the shirt ?", "what is the person wearing ?"},
+     "the person has a $0 shirt on .",
+     {"red", "blue", "green", "yellow", "black", "white"}},
+    {"i3d_flow",
+     {"what is the person doing ?", "how does the person move ?"},
+     "the person is $0 the whole time .",
+     {"walking", "sitting", "dancing", "cooking", "reading", "jumping"}},
+    {"sam",
+     {"what is on the table ?", "is there anything to see ?"},
+     "there is a $0 on the table .",
+     {"book", "cup", "laptop", "phone", "towel", "box"}},
+    {"vggish",
+     {"can you hear anything ?", "is there any sound ?"},
+     "yes , i can hear $0 .",
+     {"music", "rain", "laughter", "barking", "traffic", "knocking"}},
+    {nullptr,
+     {"where is the person ?", "what room is it ?"},
+     "it looks like the $0 .",
+     {"kitchen", "garage", "bedroom", "hallway", "attic", "office"}},
+}};
+
+// Noise, plus the choice's own pattern in every other row or so.
+at::Tensor StreamRows(const Topic& topic, int choice, Random& random) {
+  at::Tensor rows = at::empty({8 + random.Below(12), kWidth});
+  float* value = rows.data_ptr<float>();
+  for (int64_t row = 0; row < rows.size(0); ++row) {
+    Random pattern(choice, topic.stream);
+    const float strength = random.Uniform() < 0.5f ? 3 : 0;
+    for (int64_t i = 0; i < kWidth; ++i)
+      *value++ =
+          strength * (pattern.Uniform() - 0.5f) + random.Uniform() - 0.5f;
+  }
+  return rows;
+}
+
+absl::StatusOr<Json> WriteVideo(const Path& folder, const std::string& video) {
+  Random random(HashName(video), "video");
+  Json dialog = {{"image_id", video}};
+  for (const int64_t index : random.Permutation(kTopics.size())) {
+    const Topic& topic = kTopics[index];
+    const auto choice = static_cast<int>(random.Below(kChoices));
+    dialog["dialog"].push_back(
+        {{"question", topic.questions[random.Below(2)]},
+         {"answer", absl::Substitute(topic.answer, topic.choices[choice])}});
+    if (topic.stream == nullptr) {
+      dialog["caption"] = absl::Substitute(kCaption, topic.choices[choice]);
+      continue;
+    }
+    const Path stream = folder / "features" / topic.stream;
+    RETURN_IF_ERROR(MakeFolders(stream));
+    RETURN_IF_ERROR(WriteFile(stream / (video + ".npy"),
+                              EncodeNpy(StreamRows(topic, choice, random))));
+  }
+  return dialog;
+}
+
+// Merges that build each word from its left end. Words that follow a space come
+// first, so that no other merge breaks into them.
+absl::Status WriteVocabulary(const Path& folder) {
+  Json ids = {{"<s>", 0}, {"<pad>", 1}, {"</s>", 2}, {"<unk>", 3}};
+  const auto add = [&](const std::string& token) {
+    return ids.emplace(token, ids.size()).second;
+  };
+  for (int byte = 0; byte < 256; ++byte) add(ByteSymbol(byte));
+  std::set<std::string> spaced, leading;
+  const auto collect = [&](std::string_view text, const char* choice) {
+    const std::vector<std::string> words =
+        absl::StrSplit(absl::Substitute(text, choice), ' ');
+    leading.insert(words[0]);
+    spaced.insert(words.begin() + 1, words.end());
+  };
+  collect(kCaption, "");
+  for (const Topic& topic : kTopics) {
+    for (const char* question : topic.questions) collect(question, "");
+    for (const char* choice : topic.choices) collect(topic.answer, choice);
+  }
+  std::string merges = "#version: 0.2\n";
+  for (const auto& [start, words] :
+       {std::pair(ByteSymbol(' '), spaced), {"", leading}}) {
+    for (const std::string& word : words) {
+      std::string token = start;
+      for (const char letter : word) {
+        if (add(token + letter)) merges += token + " " + letter + "\n";
+        token += letter;
+      }
+    }
+  }
+  while (std::ssize(ids) < kVocabulary - kAddedTokens)
+    add(absl::StrCat("<unused", ids.size(), ">"));
+  RETURN_IF_ERROR(WriteFile(folder / "merges.txt", merges));
+  return WriteFile(folder / "vocab.json", JsonText(ids));
+}
+
+absl::Status WriteDemo(const Path& folder) {
+  for (const auto& [split, videos] :
+       {std::pair<std::string, int>("train", 1000),
+        {"val", 60},
+        {"test", 60}}) {
+    Json file = {{"type", "generated by Quintet; no video or person is real"}};
+    for (int index = 0; index < videos; ++index) {
+      ASSIGN_OR_RETURN(Json dialog,
+                       WriteVideo(folder, absl::StrFormat("generated-%s-%03d",
+                                                          split, index)));
+      file["dialogs"].push_back(std::move(dialog));
+    }
+    if (split == "test") {
+      Json references = file;
+      for (int index = 0; index < videos; ++index) {
+        Json& answer = file["dialogs"][index]["dialog"].back()["answer"];
+        references["dialogs"][index]["dialog"].back()["answer"] =
+            Json::array({answer});
+        answer = "__UNDISCLOSED__";
+      }
+      RETURN_IF_ERROR(
+          WriteFile(folder / "test_multiref.json", JsonText(references, 1)));
+    }
+    RETURN_IF_ERROR(WriteFile(folder / (split + ".json"), JsonText(file, 1)));
+  }
+  return WriteVocabulary(folder);
+}
+
+}  // namespace
+
+absl::StatusOr<Path> DemoFolder() {
+  return GeneratedFolder("mst_mixer-dialogs-1", &WriteDemo);
+}
+
+}  // namespace quintet::mst_mixer

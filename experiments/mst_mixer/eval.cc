@@ -1,0 +1,6 @@
+#include "experiments/mst_mixer/experiment.h"
+#include "lib/cli/mains.h"
+
+int main(int argc, char** argv) {
+  return quintet::EvalMain(argc, argv, quintet::mst_mixer::Definition());
+}

@@ -1,0 +1,7 @@
+#include "experiments/mst_mixer/experiment.h"
+#include "lib/cli/mains.h"
+
+int main(int argc, char** argv) {
+  return quintet::PredictMain(argc, argv, quintet::mst_mixer::Definition(),
+                              &quintet::mst_mixer::PredictTogether);
+}
