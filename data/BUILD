@@ -26,9 +26,11 @@ torch_library(
     ],
     hdrs = [
         "dataset.h",
+        "hold_out.h",
         "loader.h",
         "random.h",
         "sampler.h",
+        "value_noise.h",
     ],
     deps = [":files"],
 )

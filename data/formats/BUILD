@@ -82,6 +82,17 @@ torch_library(
     ],
 )
 
+torch_library(
+    name = "flow",
+    srcs = ["flow.cc"],
+    hdrs = ["flow.h"],
+    deps = [
+        ":image",
+        ":png",
+        ":tensor_bytes",
+    ],
+)
+
 cc_library(
     name = "text_rows",
     srcs = ["text_rows.cc"],

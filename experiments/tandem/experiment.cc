@@ -97,11 +97,7 @@ class TandemExperiment : public Experiment {
   }
 
   bool UsesBatchStatistics() const override {
-    return std::ranges::any_of(
-        model_->modules(/*include_self=*/false), [](const auto& module) {
-          return module->is_training() &&
-                 !module->buffers(/*recurse=*/false).empty();
-        });
+    return nn::MeasuresBatches(*model_);
   }
 
   absl::StatusOr<std::vector<Picture>> Draw(const Dataset& data) override {

@@ -8,7 +8,10 @@ cc_library(
         "matrix.h",
         "portable.h",
     ],
-    textual_hdrs = ["point_group-inl.h"],
+    textual_hdrs = [
+        "point_group-inl.h",
+        "row_math-inl.h",
+    ],
 )
 
 cc_library(
@@ -17,6 +20,7 @@ cc_library(
     textual_hdrs = [
         "cpu_point_groups-inl.h",
         "cpu_products-inl.h",
+        "cpu_rows-inl.h",
         "cpu_team-inl.h",
     ],
     deps = [
@@ -31,6 +35,7 @@ cc_library(
     textual_hdrs = [
         "cuda_launch.cuh",
         "cuda_point_groups.cuh",
+        "cuda_rows.cuh",
         "cuda_team.cuh",
     ],
     deps = [":portable"],
@@ -59,4 +64,10 @@ torch_library(
         "//third_party:absl",
         "//third_party:mimalloc",
     ],
+)
+
+torch_library(
+    name = "warp",
+    srcs = ["warp.cc"],
+    hdrs = ["warp.h"],
 )

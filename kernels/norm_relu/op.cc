@@ -19,7 +19,7 @@ MaybeTensor IfDefined(const at::Tensor& tensor) {
 // One call's arguments and scratch memory. `saved` is the input, the four
 // parameters and the channels' state.
 struct Call {
-  Call(const variable_list& saved, bool measures)
+  Call(const variable_list& saved, bool measures, bool rectifies)
       : kernels(KernelsFor(saved[0], kCpuNormKernels)),
         result(at::empty_like(saved[0])) {
     const at::Tensor &x = saved[0], &state = saved[5];
@@ -29,6 +29,7 @@ struct Call {
             .epsilon = kNormEpsilon,
             .momentum = kNormMomentum,
             .measures = measures,
+            .rectifies = rectifies,
             .x = DataOrNull(x),
             .result = DataOrNull(result),
             .state = static_cast<NormChannel*>(state.data_ptr()),
@@ -62,12 +63,15 @@ class NormReluFunction : public torch::autograd::Function<NormReluFunction> {
     saved.push_back(
         at::empty({groups, x.size(-1), sizeof(NormChannel) / sizeof(float)},
                   x.options()));
-    Call call(saved, norm.measures);
+    Call call(saved, norm.measures, norm.rectifies);
+    call.args.rectifies_sum = norm.rectifies_sum;
     call.args.other = skip ? DataOrNull(*skip) : nullptr;
     call.args.running_mean = DataOrNull(norm.running_mean);
     call.args.running_var = DataOrNull(norm.running_var);
     call.kernels.forward(call.args, StreamOf(x));
+    saved.push_back(norm.rectifies_sum ? call.result : at::Tensor());
     context->save_for_backward(saved);
+    context->saved_data["rectifies"] = norm.rectifies;
     context->saved_data["measures"] = norm.measures;
     context->saved_data["skip"] = skip.has_value();
     return call.result;
@@ -80,7 +84,12 @@ class NormReluFunction : public torch::autograd::Function<NormReluFunction> {
     const at::Tensor grad = DenseFloats(grad_outputs[0]);
     const at::Tensor parameter_grads =
         at::empty({4, grad.size(-1)}, grad.options());
-    Call call(saved, context->saved_data["measures"].toBool());
+    Call call(saved, context->saved_data["measures"].toBool(),
+              context->saved_data["rectifies"].toBool());
+    const at::Tensor grad_sum =
+        saved.back().defined() ? at::empty_like(grad) : grad;
+    call.args.output = DataOrNull(saved.back());
+    call.args.grad_sum = DataOrNull(grad_sum);
     call.args.other = DataOrNull(grad);
     call.args.parameter_grads = DataOrNull(parameter_grads);
     call.kernels.backward(call.args, StreamOf(grad));
@@ -90,7 +99,7 @@ class NormReluFunction : public torch::autograd::Function<NormReluFunction> {
       if (saved[i].defined())
         grads[i] = parameter_grads[i - 1].view_as(saved[i]);
     }
-    if (context->saved_data["skip"].toBool()) grads[5] = grad;
+    if (context->saved_data["skip"].toBool()) grads[5] = grad_sum;
     return grads;
   }
 };

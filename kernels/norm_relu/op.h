@@ -1,7 +1,7 @@
 // Batch or instance norm, ReLU and a skip connection, over channels-last data.
 //
-// The kernels compute in float32, keep only the input for backward, and are
-// deterministic on every device.
+// The kernels compute in float32, keep only the input for backward (and the
+// output after a second ReLU), and are deterministic on every device.
 
 #ifndef QUINTET_KERNELS_NORM_RELU_OP_H_
 #define QUINTET_KERNELS_NORM_RELU_OP_H_
@@ -20,7 +20,9 @@ struct NormParameters {
   at::Tensor running_mean, running_var;
   // Applied to the input first, in the same pass.
   at::Tensor input_scale, input_shift;
-  bool measures = true;  // Whether the statistics are the input's own.
+  bool measures = true;        // Whether the statistics are the input's own.
+  bool rectifies = true;       // False leaves the ReLU out.
+  bool rectifies_sum = false;  // Whether another ReLU follows the skip.
 };
 
 // ReLU(norm(x)) + skip. The last axis of `x` is the channels. Its first axis

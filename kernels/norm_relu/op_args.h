@@ -29,12 +29,16 @@ struct NormArgs {
   int channels = 0;
   int64_t span = 0, part_rows = 0, parts = 0;
   float epsilon = 0, momentum = 0;
-  bool measures = true;
+  bool measures = true, rectifies = true, rectifies_sum = false;
 
   const float* x = nullptr;
   const float* other =
       nullptr;  // Forward: the skip, or null. Backward: the gradient.
-  float* result = nullptr;       // The output, or the input's gradient.
+  float* result = nullptr;  // The output, or the input's gradient.
+  // Backward, after a second ReLU: the output, and room for the gradient that
+  // passes it.
+  const float* output = nullptr;
+  float* grad_sum = nullptr;
   NormChannel* state = nullptr;  // [groups, channels]
   float* sums = nullptr;         // [groups, 2, parts, span]
 

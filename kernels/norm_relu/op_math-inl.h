@@ -73,30 +73,32 @@ struct SumMoments {
 };
 
 struct Rectifier {
-  QUINTET_TEAM explicit Rectifier(const Strip& strip)
-      : mean(strip.State(&NormChannel::mean)),
+  QUINTET_TEAM Rectifier(const NormArgs& args, const Strip& strip)
+      : floor(Splat(args.rectifies ? 0 : -INFINITY)),
+        mean(strip.State(&NormChannel::mean)),
         slope(strip.State(&NormChannel::slope)),
         intercept(strip.State(&NormChannel::intercept)) {}
 
   // `value` where the norm is positive or NaN, and 0 elsewhere.
   QUINTET_TEAM Floats Pass(Floats centred, Floats value) const {
-    return IfThenElse(Norm(centred) <= Splat(0), Splat(0), value);
+    return IfThenElse(Norm(centred) <= floor, Splat(0), value);
   }
   QUINTET_TEAM Floats Norm(Floats centred) const {
     return MulAdd(centred, slope, intercept);
   }
 
-  Floats mean, slope, intercept;
+  Floats floor, mean, slope, intercept;
 };
 
 struct WriteOutput {
   QUINTET_TEAM void operator()(const NormArgs& args, const Strip& strip) const {
-    const Rectifier norm(strip);
-    strip.ForRows([&, x = args.x, skip = args.other, y = args.result](
-                      int64_t offset, int lanes) {
+    const Rectifier norm(args, strip);
+    strip.ForRows([&, x = args.x, skip = args.other, y = args.result,
+                   again = args.rectifies_sum](int64_t offset, int lanes) {
       const Floats centred = LoadLanes(x + offset, lanes) - norm.mean;
       Floats value = norm.Pass(centred, norm.Norm(centred));
       if (skip != nullptr) value += LoadLanes(skip + offset, lanes);
+      if (again) value = IfThenElse(value <= Splat(0), Splat(0), value);
       StoreLanes(y + offset, lanes, value);
     });
   }
@@ -104,12 +106,18 @@ struct WriteOutput {
 
 struct SumGradients {
   QUINTET_TEAM void operator()(const NormArgs& args, const Strip& strip) const {
-    const Rectifier norm(strip);
+    const Rectifier norm(args, strip);
     Floats sum = Splat(0), moment = sum;
-    strip.ForRows([&, x = args.x, grads = args.other](int64_t offset,
-                                                      int lanes) {
+    strip.ForRows([&, x = args.x, grads = args.other, y = args.output,
+                   grad_sum = args.grad_sum](int64_t offset, int lanes) {
+      Floats grad = LoadLanes(grads + offset, lanes);
+      if (y != nullptr) {
+        grad = IfThenElse(LoadLanes(y + offset, lanes) <= Splat(0), Splat(0),
+                          grad);
+        StoreLanes(grad_sum + offset, lanes, grad);
+      }
       const Floats centred = LoadLanes(x + offset, lanes) - norm.mean;
-      const Floats grad = norm.Pass(centred, LoadLanes(grads + offset, lanes));
+      grad = norm.Pass(centred, grad);
       sum += grad;
       moment += grad * centred;
     });
@@ -119,11 +127,12 @@ struct SumGradients {
 
 struct WriteGradient {
   QUINTET_TEAM void operator()(const NormArgs& args, const Strip& strip) const {
-    const Rectifier norm(strip);
+    const Rectifier norm(args, strip);
     const Floats grad_mean = strip.State(&NormChannel::grad_mean);
     const Floats grad_slope = strip.State(&NormChannel::grad_slope);
-    strip.ForRows([&, x = args.x, grads = args.other, result = args.result](
-                      int64_t offset, int lanes) {
+    strip.ForRows([&, x = args.x,
+                   grads = args.output != nullptr ? args.grad_sum : args.other,
+                   result = args.result](int64_t offset, int lanes) {
       const Floats centred = LoadLanes(x + offset, lanes) - norm.mean;
       const Floats grad = norm.Pass(centred, LoadLanes(grads + offset, lanes));
       StoreLanes(result + offset, lanes,

@@ -20,8 +20,10 @@ at::Tensor NormReluReference(const at::Tensor& x, int64_t groups,
                                      /*cudnn_enabled=*/true)[0]
                           .t());
   }
-  const at::Tensor y = at::stack(outputs).relu().view(x.sizes());
-  return skip.defined() ? y + skip : y;
+  at::Tensor y = at::stack(outputs).view(x.sizes());
+  if (norm.rectifies) y = y.relu();
+  if (skip.defined()) y = y + skip;
+  return norm.rectifies_sum ? y.relu() : y;
 }
 
 }  // namespace quintet::kernels

@@ -39,6 +39,15 @@ TEST_P(NormReluTest, InstanceNormFarFromZero) {
       {at::randn({3, 7, 11, 6}) + 300}, 1e-4);
 }
 
+TEST_P(NormReluTest, AResidualBlocksEnd) {
+  ExpectMatchesReference(
+      [](const Tensors& t) -> Tensors {
+        return {NormRelu(t[0], 2, {.rectifies_sum = true},
+                         NormRelu(t[1], 2, {.rectifies = false}))};
+      },
+      {at::randn({2, 7, 11, 6}), at::randn({2, 7, 11, 6})});
+}
+
 TEST_P(NormReluTest, GroupsUpdateInTurnAfterAScaleAndShift) {
   for (const bool measures : {true, false}) {
     ExpectMatchesReference(

@@ -1,11 +1,8 @@
-#include "kernels/common/cuda_team.cuh"
+#include "kernels/common/cuda_rows.cuh"
 #include "kernels/plane_sweep/op_args.h"
 
 namespace quintet::kernels::QUINTET_CUDA_NAMESPACE {
 namespace {
-
-QUINTET_TEAM float Floor(float x) { return floorf(x); }
-QUINTET_TEAM float Abs(float x) { return fabsf(x); }
 
 #include "kernels/plane_sweep/op_math-inl.h"
 

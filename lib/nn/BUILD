@@ -7,3 +7,13 @@ torch_library(
     hdrs = ["linear.h"],
     deps = ["//kernels/linear"],
 )
+
+torch_library(
+    name = "norm",
+    srcs = ["norm.cc"],
+    hdrs = [
+        "conv_weights.h",
+        "norm.h",
+    ],
+    deps = ["//kernels/norm_relu"],
+)

@@ -76,6 +76,9 @@ class Experiment {
   virtual at::Tensor Forward(const Batch& batch, Noise& noise,
                              const Progress& progress) = 0;
 
+  // Sees each training row of the log, to warn of trouble.
+  virtual void Review(const Metrics& /*metrics*/) {}
+
   // Whether results depend on which samples share a forward pass.
   virtual bool UsesBatchStatistics() const { return false; }
 

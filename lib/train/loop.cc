@@ -148,6 +148,7 @@ void TrainingLoop::LogTraining() {
   if (runtime_.device().is_cuda())
     metrics.emplace_back("peak_gpu_mb", gpu::PeakMegabytes(runtime_.device()));
   recorder_->Log("train", position_.step, metrics);
+  setup_.experiment->Review(metrics);
 }
 
 int64_t TrainingLoop::ValidationInterval() const {

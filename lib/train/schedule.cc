@@ -77,7 +77,8 @@ double RateFactor(const ScheduleConfig& config, const RunLength& run,
   double rise = 1;
   if (time < warmup) {
     rise = config.has_warmup_start()
-               ? std::lerp(config.warmup_start(), 1, time / warmup)
+               ? std::lerp(config.warmup_start(), config.warmup_end(),
+                           time / warmup)
                : (time + 1) / warmup;
   }
   return rise * Decay(config, time, length + config.extra_length(), warmup);

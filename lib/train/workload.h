@@ -24,6 +24,8 @@ struct Workload {
   std::function<std::unique_ptr<Dataset>(const Config&)> data;
   // One call of inference, for a batch like that.
   std::function<void(Experiment&, const Config&, const Dataset&)> infer;
+  // Optional: what the size "paper" changes in a recipe.
+  std::function<void(Config&)> prepare;
 };
 
 }  // namespace quintet

@@ -8,31 +8,10 @@
 #include "absl/strings/str_format.h"
 #include "data/formats/png.h"
 #include "data/generated.h"
-#include "data/random.h"
+#include "data/value_noise.h"
 
 namespace quintet::tandem {
 namespace {
-
-double Between(double low, double high, Random& random) {
-  return low + (high - low) * random.Uniform();
-}
-
-// Smooth noise in [0, 1] that varies over about one unit.
-double ValueNoise(uint64_t key, const Point& p) {
-  const Point cell = {std::floor(p[0]), std::floor(p[1]), std::floor(p[2])};
-  double sum = 0;
-  for (int corner = 0; corner < 8; ++corner) {
-    double weight = 1;
-    int64_t index = 0;
-    for (int axis = 0; axis < 3; ++axis) {
-      const int side = corner >> axis & 1;
-      weight *= side == 1 ? p[axis] - cell[axis] : 1 - p[axis] + cell[axis];
-      index = index * 4096 + static_cast<int64_t>(cell[axis]) + side;
-    }
-    sum += weight * static_cast<double>(DeriveKey(key, index) >> 48);
-  }
-  return sum / 65535;
-}
 
 // A box with its sides along the axes, or the ellipsoid inside it.
 struct Solid {
@@ -89,27 +68,10 @@ class Room {
     for (size_t i = 0; i < solids_.size(); ++i)
       nearest = std::min(
           nearest, {solids_[i].Hit(origin, direction, /*leaves=*/i == 0), i});
-    const uint64_t paint = DeriveKey(key_, nearest.second);
-    const auto noise = [&](double frequency) {
-      Point p;
-      for (int axis = 0; axis < 3; ++axis)
-        p[axis] = frequency * (origin[axis] + nearest.first * direction[axis]);
-      return ValueNoise(paint, p);
-    };
-    const double blend = std::clamp(4 * noise(2.3) - 1.5, 0.0, 1.0),
-                 grain = 0.25 + 0.45 * noise(6) + 0.5 * noise(13);
-    Point colour;
-    for (int channel = 0; channel < 3; ++channel) {
-      const auto tone = [&](int which) {
-        return 0.25 + 0.75 *
-                          static_cast<double>(
-                              DeriveKey(paint, which + channel) >> 56) /
-                          255;
-      };
-      colour[channel] =
-          std::min(grain * std::lerp(tone(0), tone(3), blend), 1.0);
-    }
-    return {nearest.first, colour};
+    Point point;
+    for (int axis = 0; axis < 3; ++axis)
+      point[axis] = 13 * (origin[axis] + nearest.first * direction[axis]);
+    return {nearest.first, Mottle(DeriveKey(key_, nearest.second), point)};
   }
 
  private:

@@ -3,7 +3,7 @@
 #include <set>
 
 #include "data/formats/text_rows.h"
-#include "data/random.h"
+#include "data/hold_out.h"
 #include "experiments/tandem/data/layouts.h"
 #include "experiments/tandem/data/windows.h"
 
@@ -80,20 +80,6 @@ absl::StatusOr<std::vector<std::string>> FindScenes(const Path& root) {
                   "camera.txt (TANDEM), rgb.txt (TUM RGB-D), "
                   "color/ and pose/ (ScanNet), or cameras.txt, perhaps under "
                   "sparse/ (COLMAP)");
-}
-
-// A scene's side depends on its own name, so that adding scenes moves none of
-// the others, unless a side would be empty.
-void KeepScenes(bool held_out, double share, uint64_t seed,
-                std::vector<std::string>& names) {
-  const auto draw = [&](const std::string& name) {
-    return static_cast<double>(DeriveKey(seed, name) >> 11) * 0x1p-53;
-  };
-  const auto [lowest, highest] = std::ranges::minmax(names, {}, draw);
-  std::erase_if(names, [&](const std::string& name) {
-    return held_out !=
-           (name == lowest || (name != highest && draw(name) < share));
-  });
 }
 
 // Holds out the last windows. Training sees none of their references.
@@ -185,7 +171,7 @@ absl::StatusOr<std::vector<Scene>> ReadSplit(const Path& root,
   }
   const bool alone = names.size() == 1;
   if (holds_out && !alone)
-    KeepScenes(split == "val", config.holdout(), seed, names);
+    KeepSide(split == "val", config.holdout(), seed, std::identity(), names);
   std::vector<Scene> scenes;
   for (const std::string& name : names) {
     ASSIGN_OR_RETURN(

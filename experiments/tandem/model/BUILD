@@ -20,8 +20,8 @@ torch_library(
         "//kernels/depth_head",
         "//kernels/linear",
         "//kernels/narrow_conv",
-        "//kernels/norm_relu",
         "//kernels/plane_sweep",
+        "//lib/nn:norm",
         "//lib/train:experiment",
     ],
 )

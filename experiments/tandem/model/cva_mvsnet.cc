@@ -5,6 +5,15 @@
 #include "kernels/depth_head/op.h"
 
 namespace quintet::tandem {
+namespace {
+
+Norm::Kind KindOf(ModelConfig::Norm norm, Norm::Kind instance) {
+  return norm == ModelConfig::BATCH      ? Norm::Kind::kBatch
+         : norm == ModelConfig::INSTANCE ? instance
+                                         : Norm::Kind::kDomain;
+}
+
+}  // namespace
 
 absl::Status CheckModel(const ModelConfig& config) {
   for (const auto& [name, size] :
@@ -43,16 +52,20 @@ CvaMvsNet::CvaMvsNet(const ModelConfig& config)
       PerStage<int>(config.cost_volume_base_channels(), {8, 8, 8});
   feature_net_ = register_module(
       "feature_net",
-      std::make_shared<FeatureNet>(width, config.conv2d_normalization()));
-  torch::nn::Module& cost_nets = AddFolder(*this, "cost_regularization_net");
+      std::make_shared<FeatureNet>(
+          width, KindOf(config.conv2d_normalization(), Norm::Kind::kInstance)));
+  torch::nn::Module& cost_nets =
+      nn::AddFolder(*this, "cost_regularization_net");
   for (int stage = 0; stage < kStages; ++stage) {
     cost_nets_[stage] = cost_nets.register_module(
-        StageName(stage), std::make_shared<CostNet>(
-                              width * Reduction(stage), widths[stage],
-                              planes_[stage], config.conv3d_normalization()));
+        StageName(stage),
+        std::make_shared<CostNet>(width * Reduction(stage), widths[stage],
+                                  planes_[stage],
+                                  KindOf(config.conv3d_normalization(),
+                                         Norm::Kind::kAffineInstance)));
   }
   if (!config.view_aggregation()) return;
-  torch::nn::Module& gates = AddFolder(*this, "volume_gates");
+  torch::nn::Module& gates = nn::AddFolder(*this, "volume_gates");
   for (int stage = 0; stage < kStages; ++stage)
     gates_[stage] = gates.register_module(
         StageName(stage), std::make_shared<ViewGate>(width * Reduction(stage)));

@@ -5,6 +5,7 @@
 #define QUINTET_EXPERIMENTS_TANDEM_MODEL_CVA_MVSNET_H_
 
 #include "data/status.h"
+#include "experiments/tandem/config.pb.h"
 #include "experiments/tandem/model/layers.h"
 
 namespace quintet::tandem {

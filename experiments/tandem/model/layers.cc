@@ -24,98 +24,27 @@ at::Tensor Enlarged(const at::Tensor& x) {
 
 }  // namespace
 
-ConvWeights::ConvWeights(at::IntArrayRef shape, bool has_bias) {
-  const double bound = 1 / std::sqrt(c10::multiply_integers(shape.slice(1)));
-  weight =
-      register_parameter("weight", at::empty(shape).uniform_(-bound, bound));
-  if (has_bias)
-    bias = register_parameter("bias",
-                              at::empty({shape[0]}).uniform_(-bound, bound));
-}
-
-Norm::Norm(ModelConfig::Norm kind, int64_t channels, bool affine)
-    : kind_(kind) {
-  if (kind != ModelConfig::INSTANCE || affine) {
-    const Shape shape = kind == ModelConfig::DOMAIN_NORM
-                            ? Shape{1, channels, 1, 1}
-                            : Shape{channels};
-    parameters_.weight = register_parameter("weight", at::ones(shape));
-    parameters_.bias = register_parameter("bias", at::zeros(shape));
-  }
-  if (kind != ModelConfig::BATCH) return;
-  parameters_.running_mean =
-      register_buffer("running_mean", at::zeros({channels}));
-  parameters_.running_var =
-      register_buffer("running_var", at::ones({channels}));
-  batches_tracked_ =
-      register_buffer("num_batches_tracked", at::zeros({}, at::kLong));
-}
-
-kernels::NormParameters Norm::Use(int64_t batches) const {
-  kernels::NormParameters parameters = parameters_;
-  parameters.measures = is_training();
-  if (is_training()) batches_tracked_.add_(batches);
-  return parameters;
-}
-
-at::Tensor Norm::Forward(const at::Tensor& x, const at::Tensor& skip) const {
-  if (kind_ == ModelConfig::BATCH) return kernels::NormRelu(x, 1, Use(1), skip);
-  if (kind_ == ModelConfig::INSTANCE)
-    return kernels::NormRelu(x, x.size(0), parameters_, skip);
-  const auto [variance, mean] =
-      at::var_mean(x, {1, 2}, /*correction=*/0, /*keepdim=*/true);
-  const at::Tensor unit = torch::nn::functional::normalize(
-      (x - mean) * (variance + kernels::kNormEpsilon).rsqrt(),
-      torch::nn::functional::NormalizeFuncOptions().dim(-1));
-  const at::Tensor y = at::addcmul(parameters_.bias.flatten(), unit,
-                                   parameters_.weight.flatten())
-                           .relu();
-  return skip.defined() ? y + skip : y;
-}
-
-at::Tensor Norm::ForwardEach(const at::Tensor& x, const at::Tensor& scale,
-                             const at::Tensor& shift) const {
-  kernels::NormParameters parameters = Use(x.size(0));
-  parameters.input_scale = scale;
-  parameters.input_shift = shift;
-  return kernels::NormRelu(x, x.size(0), parameters);
-}
-
-bool Norm::IsFixed() const {
-  return kind_ == ModelConfig::BATCH && !is_training() &&
-         !at::GradMode::is_enabled();
-}
-
-std::pair<at::Tensor, at::Tensor> Norm::ScaleAndShift() const {
-  const at::Tensor scale =
-      parameters_.weight *
-      (parameters_.running_var + kernels::kNormEpsilon).rsqrt();
-  return {scale,
-          at::addcmul(parameters_.bias, parameters_.running_mean, scale, -1)};
-}
-
-Block::Block(at::IntArrayRef weight_shape, ConvStride stride,
-             ModelConfig::Norm norm)
+Block::Block(at::IntArrayRef weight_shape, ConvStride stride, Norm::Kind norm)
     : stride_(stride),
       conv_(
           register_module("conv", std::make_shared<ConvWeights>(weight_shape))),
       norm_(register_module(
-          "bn",
-          std::make_shared<Norm>(norm, weight_shape[stride.transposed ? 1 : 0],
-                                 /*affine=*/weight_shape.size() == 5))) {}
+          "bn", std::make_shared<Norm>(
+                    norm, weight_shape[stride.transposed ? 1 : 0]))) {}
 
 at::Tensor Block::Forward(const at::Tensor& x, const at::Tensor& skip) const {
   if (!norm_->IsFixed())
-    return norm_->Forward(NarrowConv(x, conv_->weight, stride_), skip);
+    return norm_->Forward(NarrowConv(x, conv_->weight, stride_),
+                          {.skip = skip});
   const auto [scale, shift] = norm_->ScaleAndShift();
   return kernels::NarrowConvRelu(x, conv_->weight, stride_, scale, shift, skip);
 }
 
-FeatureNet::FeatureNet(int64_t width, ModelConfig::Norm norm) {
+FeatureNet::FeatureNet(int64_t width, Norm::Kind norm) {
   int64_t inputs = 3;
   for (int level = 0; level < kStages; ++level) {
     torch::nn::Module& folder =
-        AddFolder(*this, "conv" + std::to_string(level));
+        nn::AddFolder(*this, "conv" + std::to_string(level));
     for (int index = 0; index < (level == 0 ? 2 : 3); ++index) {
       const bool shrinks = level > 0 && index == 0;
       const int64_t kernel = shrinks ? 5 : 3;
@@ -126,8 +55,8 @@ FeatureNet::FeatureNet(int64_t width, ModelConfig::Norm norm) {
       inputs = width << level;
     }
   }
-  torch::nn::Module& out = AddFolder(*this, "out");
-  torch::nn::Module& skip = AddFolder(*this, "skip");
+  torch::nn::Module& out = nn::AddFolder(*this, "out");
+  torch::nn::Module& skip = nn::AddFolder(*this, "skip");
   for (int stage = 0; stage < kStages; ++stage) {
     const int64_t channels = width * Reduction(stage);
     const int64_t kernel = stage == 0 ? 1 : 3;
@@ -176,11 +105,11 @@ ViewGate::ViewGate(int64_t channels) {
       register_module("0", std::make_shared<ConvWeights>(
                                Shape{1, channels, 1, 1, 1}, /*has_bias=*/true));
   score_norm_ =
-      register_module("1", std::make_shared<Norm>(ModelConfig::BATCH, 1));
+      register_module("1", std::make_shared<Norm>(Norm::Kind::kBatch, 1));
   hidden_ = register_module("3", std::make_shared<ConvWeights>(
                                      Shape{1, 1, 1, 1, 1}, /*has_bias=*/true));
   hidden_norm_ =
-      register_module("4", std::make_shared<Norm>(ModelConfig::BATCH, 1));
+      register_module("4", std::make_shared<Norm>(Norm::Kind::kBatch, 1));
 }
 
 at::Tensor ViewGate::Cost(const at::Tensor& features,
@@ -196,15 +125,19 @@ at::Tensor ViewGate::Cost(const at::Tensor& features,
   // As in the original, each view is normalised by its own statistics.
   return kernels::GatedCost(
       features, geometry, score_->weight, [&](const at::Tensor& scores) {
-        const at::Tensor hidden =
-            score_norm_->ForwardEach(scores.unsqueeze(-1), {}, score_->bias);
-        return hidden_norm_->ForwardEach(hidden, hidden_->weight, hidden_->bias)
+        const at::Tensor hidden = score_norm_->Forward(
+            scores.unsqueeze(-1),
+            {.input_shift = score_->bias, .batches = scores.size(0)});
+        return hidden_norm_
+            ->Forward(hidden, {.input_scale = hidden_->weight,
+                               .input_shift = hidden_->bias,
+                               .batches = scores.size(0)})
             .squeeze(-1);
       });
 }
 
 CostNet::CostNet(int64_t channels, int64_t width, int64_t planes,
-                 ModelConfig::Norm norm) {
+                 Norm::Kind norm) {
   constexpr int kLevels = 3;
   const auto block = [&](int number, int64_t coarse, int64_t fine,
                          ConvStride stride) {

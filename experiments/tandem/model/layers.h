@@ -10,50 +10,22 @@
 #include <memory>
 #include <vector>
 
-#include "experiments/tandem/config.pb.h"
 #include "experiments/tandem/stages.h"
 #include "kernels/narrow_conv/op.h"
-#include "kernels/norm_relu/op.h"
 #include "kernels/plane_sweep/op.h"
+#include "lib/nn/conv_weights.h"
+#include "lib/nn/norm.h"
 
 namespace quintet::tandem {
 
-// A convolution's parameters, with PyTorch's shapes and first values.
-struct ConvWeights : torch::nn::Module {
-  explicit ConvWeights(at::IntArrayRef shape, bool has_bias = false);
-
-  at::Tensor weight, bias;
-};
-
-// A norm, and the ReLU that follows each.
-class Norm : public torch::nn::Module {
- public:
-  // An instance norm has parameters only if `affine`.
-  Norm(ModelConfig::Norm kind, int64_t channels, bool affine = true);
-
-  at::Tensor Forward(const at::Tensor& x, const at::Tensor& skip = {}) const;
-  // For a batch norm: each entry of the first axis is a batch of its own, after
-  // x * scale + shift. Either may be undefined.
-  at::Tensor ForwardEach(const at::Tensor& x, const at::Tensor& scale,
-                         const at::Tensor& shift) const;
-
-  // Whether it is x * scale + shift and needs no gradient, and then those two.
-  bool IsFixed() const;
-  std::pair<at::Tensor, at::Tensor> ScaleAndShift() const;
-
- private:
-  kernels::NormParameters Use(int64_t batches) const;
-
-  ModelConfig::Norm kind_;
-  kernels::NormParameters parameters_;
-  at::Tensor batches_tracked_;
-};
+using nn::ConvWeights;
+using nn::Norm;
 
 // Convolution, norm and ReLU, plus an optional skip connection.
 class Block : public torch::nn::Module {
  public:
   Block(at::IntArrayRef weight_shape, kernels::ConvStride stride,
-        ModelConfig::Norm norm);
+        Norm::Kind norm);
 
   at::Tensor Forward(const at::Tensor& x, const at::Tensor& skip = {}) const;
 
@@ -67,7 +39,7 @@ using Pyramid = std::array<at::Tensor, kStages>;
 
 class FeatureNet : public torch::nn::Module {
  public:
-  FeatureNet(int64_t width, ModelConfig::Norm norm);
+  FeatureNet(int64_t width, Norm::Kind norm);
 
   // `images` is [n, height, width, 3] in [0, 1].
   Pyramid Forward(const at::Tensor& images) const;
@@ -97,8 +69,7 @@ class ViewGate : public torch::nn::Module {
 // A 3-D U-Net from a cost volume to logits [samples, planes, height, width].
 class CostNet : public torch::nn::Module {
  public:
-  CostNet(int64_t channels, int64_t width, int64_t planes,
-          ModelConfig::Norm norm);
+  CostNet(int64_t channels, int64_t width, int64_t planes, Norm::Kind norm);
 
   at::Tensor Forward(at::Tensor volume) const;
 
@@ -106,12 +77,6 @@ class CostNet : public torch::nn::Module {
   std::vector<std::shared_ptr<Block>> down_, up_;
   std::shared_ptr<ConvWeights> logits_;
 };
-
-// Adds a module that only groups others under a name.
-inline torch::nn::Module& AddFolder(torch::nn::Module& parent,
-                                    const std::string& name) {
-  return *parent.register_module(name, std::make_shared<torch::nn::Module>());
-}
 
 inline std::string StageName(int stage) {
   return "stage" + std::to_string(stage + 1);

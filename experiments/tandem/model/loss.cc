@@ -122,7 +122,7 @@ absl::Status CheckLoss(const LossConfig& config) {
 std::vector<Term> DepthTerms(const LossConfig& config, bool metrics) {
   const std::array<double, kStages> weights = StageWeights(config);
   std::vector<Term> terms;
-  for (int stage = 0; stage < kStages; ++stage) {
+  for (int stage = kStages - 1; stage >= 0; --stage) {
     const double share =
         weights[stage] / (weights[0] + weights[1] + weights[2]);
     const std::string prefix = StageName(stage) + ".";
@@ -142,7 +142,7 @@ at::Tensor DepthTermValues(const LossConfig& config, bool metrics,
   const std::array<double, kStages> cutoffs =
       PerStage<double>(config.cutoffs(), {10.0 / 48, 1e6, 1e6});
   std::vector<at::Tensor> values;
-  for (int stage = 0; stage < kStages; ++stage) {
+  for (int stage = kStages - 1; stage >= 0; --stage) {
     const Maps maps(estimates[stage].depth, truths[stage], cutoffs[stage]);
     for (const Measure& measure : kMeasures) {
       const at::AutoGradMode gradients(at::GradMode::is_enabled() &&

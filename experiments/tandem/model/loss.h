@@ -13,8 +13,8 @@ namespace quintet::tandem {
 
 absl::Status CheckLoss(const LossConfig& config);
 
-// By stage: each loss in use, such as "stage1.l1_depth_loss"; then, with
-// `metrics`, each of those, such as "stage1.abs_rel".
+// By stage, the finest first: each loss in use, such as "stage1.l1_depth_loss";
+// then, with `metrics`, each of those, such as "stage1.abs_rel".
 std::vector<Term> DepthTerms(const LossConfig& config, bool metrics);
 
 // [terms, samples]

@@ -1,0 +1,8 @@
+load("//tools/build:kernel.bzl", "kernel_op")
+
+package(default_visibility = ["//:above_kernels"])
+
+kernel_op(
+    name = "correlation",
+    deps = ["//kernels/linear"],
+)

@@ -1,0 +1,5 @@
+load("//tools/build:kernel.bzl", "kernel_op")
+
+package(default_visibility = ["//:above_kernels"])
+
+kernel_op(name = "gru_gates")
