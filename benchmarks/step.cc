@@ -15,9 +15,10 @@
 DEFINE_string(experiment, "", "The experiment's name.");
 DEFINE_string(size, "small",
               "paper (the recipe's batch) or small (one that suits a CPU).");
-DEFINE_string(task, "train",
-              "train, or infer for the model's inference (SetVAE: sampling).");
-DEFINE_int32(steps, 30, "Steps to time, after a warm-up.");
+DEFINE_string(task, "train", "train, or infer for the model's inference.");
+DEFINE_int32(
+    steps, 30,
+    "Steps to time, after a warm-up; as few as three if they are slow.");
 
 namespace quintet {
 namespace {
@@ -26,13 +27,19 @@ namespace {
 constexpr int kWarmUpSteps = 4;
 
 double MedianMilliseconds(const std::function<void()>& step) {
-  std::vector<double> times;
-  for (int i = -kWarmUpSteps; i < FLAGS_steps; ++i) {
-    const absl::Time start = absl::Now();
-    step();
-    if (i >= 0)
+  const auto run = [&](size_t least, size_t most, absl::Duration budget) {
+    std::vector<double> times;
+    for (const absl::Time end = absl::Now() + budget;
+         times.size() < most && (times.size() < least || absl::Now() < end);) {
+      const absl::Time start = absl::Now();
+      step();
       times.push_back(absl::ToDoubleMilliseconds(absl::Now() - start));
-  }
+    }
+    return times;
+  };
+  run(torch::cuda::is_available() ? kWarmUpSteps : 1, kWarmUpSteps,
+      absl::Seconds(3));
+  std::vector<double> times = run(3, FLAGS_steps, absl::Seconds(6));
   std::ranges::sort(times);
   return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
 }
@@ -66,7 +73,7 @@ absl::StatusOr<double> TimeTraining(const TrainerConfig& config,
   const double median = MedianMilliseconds(step);
   if (config.profile_steps() > 0) {
     Profiler profiler(runtime.device());
-    while (progress.step < steps) step();
+    for (int i = 0; i < config.profile_steps(); ++i) step();
     PrintText(profiler.Finish(config.profile_steps(), "trace.json"));
   }
   return median;
@@ -86,6 +93,7 @@ absl::StatusOr<int> Run(const Invocation& invocation) {
   ASSIGN_OR_RETURN(const std::unique_ptr<Config> config,
                    LoadRecipe(*workload.definition, recipe));
   if (FLAGS_size == "small") workload.shrink(*config);
+  if (FLAGS_size == "paper" && workload.prepare) workload.prepare(*config);
   RETURN_IF_ERROR(
       FinishConfig(*workload.definition, invocation.arguments, *config));
   const TrainerConfig& trainer = TrainerSection(*config);

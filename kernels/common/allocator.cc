@@ -26,6 +26,10 @@ class Mimalloc final : public c10::Allocator {
 
 void InstallCpuAllocator() {
   if (__has_feature(address_sanitizer)) return;
+  // By default it gives memory back after a second, and a longer step then
+  // spends up to a quarter of its time faulting it in again.
+  constexpr int kMillisecondsKept = 60'000;
+  mi_option_set(mi_option_purge_delay, kMillisecondsKept);
   static auto* const allocator = new Mimalloc;
   c10::SetCPUAllocator(allocator, /*priority=*/1);
 }

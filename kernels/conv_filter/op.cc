@@ -113,12 +113,20 @@ class PrepareFunction : public torch::autograd::Function<PrepareFunction> {
   }
 };
 
+struct Remaker : torch::CustomClassHolder {
+  explicit Remaker(std::function<at::Tensor()> remake)
+      : remake(std::move(remake)) {}
+
+  std::function<at::Tensor()> remake;
+};
+
 class ApplyFunction : public torch::autograd::Function<ApplyFunction> {
  public:
   static variable_list forward(AutogradContext* context,
                                const at::Tensor& /*token*/,
                                at::TensorList inputs,
-                               const PreparedPointer& filter, bool relu) {
+                               const PreparedPointer& filter, bool relu,
+                               const std::function<at::Tensor()>& remake) {
     Call call(filter->shape, inputs, relu);
     variable_list outputs;
     for (const int64_t channels : filter->shape.out.channels)
@@ -129,6 +137,11 @@ class ApplyFunction : public torch::autograd::Function<ApplyFunction> {
     call.args.bias = DataOrNull(filter->bias);
     FilterForward(call.args);
     variable_list saved = inputs.vec();
+    if (remake) {
+      saved[0] = at::Tensor();
+      context->saved_data["remake"] =
+          c10::IValue::make_capsule(c10::make_intrusive<Remaker>(remake));
+    }
     if (relu) saved.insert(saved.end(), outputs.begin(), outputs.end());
     context->save_for_backward(saved);
     context->saved_data["filter"] = c10::IValue::make_capsule(filter);
@@ -140,14 +153,19 @@ class ApplyFunction : public torch::autograd::Function<ApplyFunction> {
     QUINTET_PROFILE_OP("ConvFilterBackward");
     Prepared& filter = Kept(context);
     filter.packed[0] = at::Tensor();  // Its memory serves the other direction.
-    const variable_list saved = context->get_saved_variables();
+    variable_list saved = context->get_saved_variables();
+    if (!saved[0].defined())
+      saved[0] = DenseFloats(std::exchange(
+          static_cast<Remaker&>(*context->saved_data["remake"].toCapsule())
+              .remake,
+          nullptr)());
     const size_t count = filter.shape.in.channels.size();
     const at::TensorList inputs = at::TensorList(saved).slice(0, count);
     for (at::Tensor& grad : grad_outputs) grad = DenseFloats(grad);
     Call call(filter.shape, inputs, /*relu=*/saved.size() > count);
     call.args.outputs = Pointers(at::TensorList(saved).slice(count));
     call.args.grad_outputs = Pointers(grad_outputs);
-    variable_list grads(count + 3);
+    variable_list grads(count + 4);
     bool for_inputs = false;
     for (size_t i = 1; i <= count; ++i)
       for_inputs |= context->needs_input_grad(i);
@@ -212,8 +230,9 @@ ConvFilter::ConvFilter(const at::Tensor& weight, const at::Tensor& bias,
   prepared_ = filter;
 }
 
-std::vector<at::Tensor> ConvFilter::Apply(at::TensorList inputs,
-                                          bool relu) const {
+std::vector<at::Tensor> ConvFilter::Apply(
+    at::TensorList inputs, bool relu,
+    const std::function<at::Tensor()>& remake) const {
   TORCH_CHECK(inputs.size() == options_.inputs.size(), "ConvFilter: expected ",
               options_.inputs.size(), " inputs, got ", inputs.size());
   for (size_t i = 0; i < inputs.size(); ++i) {
@@ -239,7 +258,7 @@ std::vector<at::Tensor> ConvFilter::Apply(at::TensorList inputs,
   for (const at::Tensor& input : inputs) dense.push_back(DenseFloats(input));
   return ApplyFunction::apply(
       token_, at::TensorList(dense),
-      c10::static_intrusive_pointer_cast<Prepared>(prepared_), relu);
+      c10::static_intrusive_pointer_cast<Prepared>(prepared_), relu, remake);
 }
 
 }  // namespace quintet::kernels

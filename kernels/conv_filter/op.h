@@ -18,6 +18,7 @@
 #include <ATen/core/Tensor.h>
 
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 namespace quintet::kernels {
@@ -40,7 +41,12 @@ class ConvFilter {
 
   // Tensors are [n, height, width, channels], padded with zeros to keep their
   // size at stride 1.
-  std::vector<at::Tensor> Apply(at::TensorList inputs, bool relu = false) const;
+  //
+  // If the first input is cheap to compute again, `remake` may do so in
+  // backward, without gradients, in place of keeping it.
+  std::vector<at::Tensor> Apply(
+      at::TensorList inputs, bool relu = false,
+      const std::function<at::Tensor()>& remake = nullptr) const;
   at::Tensor operator()(const at::Tensor& x, bool relu = false) const {
     return Apply({x}, relu)[0];
   }

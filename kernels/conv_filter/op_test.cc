@@ -62,6 +62,15 @@ TEST_P(ConvFilterTest, ImagesOfManyChunks) {
   }
 }
 
+TEST_P(ConvFilterTest, AnInputThatIsMadeAgain) {
+  ExpectMatchesReference(
+      [](const Tensors& t) {
+        return ConvFilter(t[0], {}).Apply({t[1].sin()}, /*relu=*/true,
+                                          [x = t[1]] { return x.sin(); });
+      },
+      {at::randn({5, 4, 3, 3}), at::randn({1, 6, 6, 4})});
+}
+
 TEST_P(ConvFilterTest, FrozenWeightsAndFixedInputs) {
   for (const int fixed : {0, 1}) {
     ExpectMatchesReference(

@@ -69,8 +69,8 @@ Encoder::Block Encoder::AddBlock(torch::nn::Module& folder, int64_t inputs,
   return block;
 }
 
-at::Tensor Encoder::Apply(Filters& filters, const Layer& layer,
-                          const at::Tensor& x, nn::Norm::Around around) const {
+Encoder::Maps Encoder::Apply(Filters& filters, const Layer& layer,
+                             const Maps& x, nn::Norm::Around around) const {
   const at::Tensor& weight = layer.conv->weight;
   const int64_t reach = weight.size(2) / 2;
   // A norm takes the bias in at no cost. Without one, the filter takes the
@@ -79,32 +79,45 @@ at::Tensor Encoder::Apply(Filters& filters, const Layer& layer,
   at::Tensor y;
   if (options_.padding != ModelConfig::ZEROS && reach > 0) {
     const at::Tensor padded = at::pad(
-        x.movedim(3, 1), {reach, reach, reach, reach},
+        x.values.movedim(3, 1), {reach, reach, reach, reach},
         options_.padding == ModelConfig::REFLECT ? "reflect" : "replicate");
     y = at::conv2d(padded, weight, has_norm ? at::Tensor() : layer.conv->bias,
                    layer.stride)
             .movedim(1, 3);
   } else {
-    y = filters.Get(layer.conv, [&] {
-      return kernels::ConvFilter(
-          weight, has_norm ? at::Tensor() : layer.conv->bias, {layer.stride});
-    })(x, /*relu=*/!has_norm && std::exchange(around.rectifies, false));
+    y = filters
+            .Get(layer.conv,
+                 [&] {
+                   return kernels::ConvFilter(
+                       weight, has_norm ? at::Tensor() : layer.conv->bias,
+                       {layer.stride});
+                 })
+            .Apply({x.values},
+                   /*relu=*/!has_norm && std::exchange(around.rectifies, false),
+                   x.remake)[0];
   }
   if (has_norm) around.input_shift = layer.conv->bias;
-  return layer.norm->Forward(y, around);
+  const auto normalize = [norm = layer.norm, y, around] {
+    return norm->Forward(y, around);
+  };
+  // An instance norm keeps its input anyway, and has no statistics to move.
+  if (options_.norm == nn::Norm::Kind::kInstance && at::GradMode::is_enabled())
+    return {normalize(), normalize};
+  return {normalize()};
 }
 
 at::Tensor Encoder::Forward(Filters& filters, at::Tensor x) const {
-  x = Apply(filters, stem_, x, {});
+  x = Apply(filters, stem_, {x}, {}).values;
   for (const Block& block : blocks_) {
-    at::Tensor y = x;
+    Maps y = {x};
     for (const Layer& layer :
          std::span(block.layers).first(block.layers.size() - 1))
       y = Apply(filters, layer, y, {});
     if (block.shortcut)
-      x = Apply(filters, *block.shortcut, x, {.rectifies = false});
+      x = Apply(filters, *block.shortcut, {x}, {.rectifies = false}).values;
     x = Apply(filters, block.layers.back(), y,
-              {.skip = x, .rectifies_sum = true});
+              {.skip = x, .rectifies_sum = true})
+            .values;
   }
   return filters[out_](x);
 }

@@ -73,8 +73,13 @@ class Encoder : public torch::nn::Module {
 
   Block AddBlock(torch::nn::Module& folder, int64_t inputs, int64_t width,
                  int64_t stride) const;
-  at::Tensor Apply(Filters& filters, const Layer& layer, const at::Tensor& x,
-                   nn::Norm::Around around) const;
+  // A layer's result, and perhaps a cheap way to get it again.
+  struct Maps {
+    at::Tensor values;
+    std::function<at::Tensor()> remake;
+  };
+  Maps Apply(Filters& filters, const Layer& layer, const Maps& x,
+             nn::Norm::Around around) const;
 
   Options options_;
   Layer stem_;

@@ -158,12 +158,16 @@ at::Tensor UpdateBlock::Step(Filters& filters, const at::Tensor& matches,
             .Get(gru.reset,
                  [&] { return without_context({gru.update, gru.reset}); })
             .Apply(inputs);
-    inputs[0] = kernels::GruReset(state.hidden, {gates[1], fixed[1]});
+    const auto reset = [hidden = state.hidden,
+                        gate = kernels::GateInput{gates[1], fixed[1]}] {
+      return kernels::GruReset(hidden, gate);
+    };
+    inputs[0] = reset();
     const at::Tensor candidate =
         filters
             .Get(gru.candidate,
                  [&] { return without_context({gru.candidate}); })
-            .Apply(inputs)[0];
+            .Apply(inputs, /*relu=*/false, reset)[0];
     inputs[0] = state.hidden = kernels::GruUpdate(
         state.hidden, {gates[0], fixed[0]}, {candidate, fixed[2]});
   }
