@@ -103,10 +103,11 @@ at::Tensor ColorJitter::operator()(const at::Tensor& image) const {
         continue;
       }
       for (int64_t i = 0; i < count; ++i) {
-        for (int channel = 0; channel < 3; ++channel)
-          to[(first + i) * 3 + channel] = static_cast<uint8_t>(
-              run.rgb[channel][i] +
-              0.5f);  // NOLINT(bugprone-incorrect-roundings): never negative.
+        for (int channel = 0; channel < 3; ++channel) {
+          // NOLINTNEXTLINE(bugprone-incorrect-roundings): never negative.
+          const auto value = static_cast<uint8_t>(run.rgb[channel][i] + 0.5f);
+          to[(first + i) * 3 + channel] = value;
+        }
       }
     }
   }

@@ -20,7 +20,7 @@ absl::StatusOr<Path> GeneratedFolder(
     const std::string& name,
     absl::FunctionRef<absl::Status(const Path&)> write) {
   ASSIGN_OR_RETURN(const Path cache, CacheFolder());
-  const Path folder = cache / "generated" / name;
+  Path folder = cache / "generated" / name;
   if (IsFolder(folder)) return folder;
   RETURN_IF_ERROR(InContext("the cache, which QUINTET_CACHE moves",
                             MakeFolders(folder.parent_path())));

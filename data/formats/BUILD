@@ -211,10 +211,12 @@ torch_binary(
     srcs = ["fuzz.cc"],
     linkopts = ["-fsanitize=fuzzer"],
     deps = [
+        ":flow",
         ":geometry",
         ":idx",
         ":npy",
         ":safetensors",
+        ":text_rows",
         ":torch_file",
     ],
 )

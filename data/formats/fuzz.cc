@@ -3,10 +3,13 @@
 
 #include <ATen/ATen.h>
 
+#include "data/formats/flow.h"
 #include "data/formats/geometry.h"
 #include "data/formats/idx.h"
+#include "data/formats/image.h"
 #include "data/formats/npy.h"
 #include "data/formats/safetensors.h"
+#include "data/formats/text_rows.h"
 #include "data/formats/torch_file.h"
 
 namespace quintet {
@@ -41,5 +44,10 @@ extern "C" int LLVMFuzzerTestOneInput(const char* data, size_t size) {
   quintet::ParsePly(bytes).IgnoreError();
   quintet::ParseObj(bytes).IgnoreError();
   quintet::ParseXyz(bytes).IgnoreError();
+  quintet::ParseImage(bytes).IgnoreError();
+  quintet::ParseFlow(bytes).IgnoreError();
+  quintet::ParseRows(bytes, [](const quintet::TextRow& row) {
+    return row.Numbers(0, row.Rest(0).empty() ? 0 : row.size()).status();
+  }).IgnoreError();
   return 0;
 }

@@ -7,16 +7,17 @@
 
 namespace quintet::brightflow {
 
-std::vector<Term> EvaluationTerms(const BrightFlowConfig& config, int truths) {
+std::vector<Term> EvaluationTerms(const BrightFlowConfig& config,
+                                  const std::vector<std::string>& suffixes) {
   std::vector<Term> terms;
-  if (truths == 0)
+  if (suffixes.empty())
     terms = {{"photo", 1},
              {"smooth", config.loss().smoothness_weight()},
              {"mean_mask"},
              {"mean_flow"}};
-  for (int kind = 0; kind < truths; ++kind) {
-    const std::string suffix = kind == 0 ? "" : "_noc",
-                      pairs = absl::StrCat("pairs/", kind),
+  for (size_t kind = 0; kind < suffixes.size(); ++kind) {
+    const std::string& suffix = suffixes[kind];
+    const std::string pairs = absl::StrCat("pairs/", kind),
                       pixels = absl::StrCat("pixels/", kind);
     terms.insert(terms.end(), {{"epe" + suffix, kind == 0 ? 1.0 : 0.0, pairs},
                                {"zero_flow_epe" + suffix, 0, pairs},

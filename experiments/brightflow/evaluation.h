@@ -12,8 +12,9 @@
 
 namespace quintet::brightflow {
 
-// `truths` is PairDataset::truths().
-std::vector<Term> EvaluationTerms(const BrightFlowConfig& config, int truths);
+// `suffixes` is PairDataset::TruthSuffixes().
+std::vector<Term> EvaluationTerms(const BrightFlowConfig& config,
+                                  const std::vector<std::string>& suffixes);
 
 // [terms, samples], for a PairDataset's batch.
 at::Tensor EvaluationValues(const FlowNet& model,

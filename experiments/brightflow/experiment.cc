@@ -94,13 +94,13 @@ class BrightFlowExperiment : public Experiment {
     const at::Tensor& frames = first.tensors.at("pair/0");
     RETURN_IF_ERROR(
         CheckFrameSize(config_.model(), frames.size(1), frames.size(2)));
-    truths_ = data->truths();
+    truth_suffixes_ = data->TruthSuffixes();
     return data;
   }
 
   std::vector<Term> Terms(const Progress& progress) const override {
     return progress.training ? TrainingTerms(config_, progress.step)
-                             : EvaluationTerms(config_, truths_);
+                             : EvaluationTerms(config_, truth_suffixes_);
   }
 
   at::Tensor Forward(const Batch& batch, Noise& noise,
@@ -155,10 +155,9 @@ class BrightFlowExperiment : public Experiment {
         .protocol = {
             {"iterations", absl::StrCat(config_.model().iterations())},
             {"metrics",
-             truths_ > 0
+             !truth_suffixes_.empty()
                  ? "epe and f1 (Fl, %) are per pair, then averaged; pooled "
-                   "ones weigh pixels alike, and are sums in samples.csv. "
-                   "All known pixels count (occ), but for _noc"
+                   "ones weigh pixels alike, and are sums in samples.csv"
                  : "there are no labels, so the loss is photometric"}}};
   }
 
@@ -204,7 +203,7 @@ class BrightFlowExperiment : public Experiment {
 
   BrightFlowConfig config_;
   std::shared_ptr<BrightFlow> model_;
-  int truths_ = 0;  // Of the evaluation data.
+  std::vector<std::string> truth_suffixes_;  // Of the evaluation data.
   bool collapsed_ = false;
 };
 

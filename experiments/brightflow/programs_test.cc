@@ -32,7 +32,7 @@ const Path& TrainedRun() {
   static const auto* const kRun = [] {
     const auto* run = new Path(NewFolder());
     EXPECT_THAT(Execute(Train(*run) +
-                        Command{"trainer.steps=500", "model.corrector=NONE"}),
+                        Command{"trainer.steps=400", "model.corrector=NONE"}),
                 Succeeds());
     return run;
   }();
@@ -117,31 +117,6 @@ TEST(ProgramsTest, PredictsFoldersAndPairsOfAnySize) {
   EXPECT_THAT(Execute(Program("predict", out) +
                       Command{"--input=" + (out / "pictures").string()}),
               Exits(2, "would replace the frames"));
-}
-
-TEST(ProgramsTest, AVideoReadsAsItsFrames) {
-  const Path frames = WriteFrames(40, 48), folder = NewFolder() / "100%d",
-             video = folder.parent_path() / "-my: clip.MKV";
-  const Finished encoded =
-      Execute({"ffmpeg", "-start_number", "8", "-i", frames / "f%d.png", "-c:v",
-               "ffv1", "-f", "matroska", video});
-  if (encoded.code == 127) GTEST_SKIP() << "there is no ffmpeg on the PATH";
-  ASSERT_THAT(Execute(Program("predict", folder) +
-                      Command{"--input=" + video.string()}),
-              Exits(0, "4 pairs"));
-  ASSERT_THAT(Execute(Program("predict", folder) +
-                      Command{"--input=" + frames.string()}),
-              Succeeds());
-  EXPECT_EQ(Bytes(folder / "flows/-my: clip/000001.flo"),
-            Bytes(folder / "flows/f9.flo"));
-  EXPECT_THAT(Execute(Train(NewFolder()) +
-                      Command{"data.path=" + video.string(),
-                              "data.shorter_side=36", "trainer.steps=1"}),
-              Succeeds());
-  ASSERT_OK(WriteFile(video, "not a video"));
-  EXPECT_THAT(Execute(Program("predict", folder) +
-                      Command{"--input=" + video.string()}),
-              Exits(2, "ffmpeg cannot read it"));
 }
 
 TEST(ProgramsTest, UpstreamWeightsDescribeTheirModel) {

@@ -7,6 +7,7 @@
 #include "experiments/brightflow/data/layers.h"
 #include "experiments/brightflow/data/pair_dataset.h"
 #include "kernels/common/warp.h"
+#include "lib/cli/subprocess.h"
 
 namespace quintet::brightflow {
 namespace {
@@ -90,6 +91,32 @@ TEST_F(PairsTest, OwnFramesInNaturalOrderWithSidesThatShareNone) {
   config_.set_frame_gap(2);
   EXPECT_THAT(Names("all"), ElementsAre("f8>f10", "f9>f11", "my clip/1>3"));
   EXPECT_EQ(Names("train").size() + Names("val").size(), 3);
+}
+
+TEST_F(PairsTest, AVideoReadsAsItsFrames) {
+  const std::vector<LayeredFrame> clip = RenderClip(5, 4, 40, 48);
+  for (size_t i = 0; i < clip.size(); ++i)
+    Write({absl::StrCat(i, ".png")}, EncodePng(clip[i].image));
+  const Path video = root_ / "-my: clip.MKV";
+  if (Subprocess({"ffmpeg", "-i", root_ / "%d.png", "-c:v", "ffv1", "-f",
+                  "matroska", video})
+          .Wait() == 127)
+    GTEST_SKIP() << "there is no ffmpeg on the PATH";
+  const auto frame = [&](const Path& scratch) {
+    const std::vector<FramePair> pairs = FindPairs({.root = video,
+                                                    .split = "all",
+                                                    .config = config_,
+                                                    .scratch = scratch})
+                                             .value();
+    EXPECT_EQ(pairs.size(), 3);
+    return ReadFrame(pairs[1].second, config_).value();
+  };
+  config_.set_shorter_side(35);
+  EXPECT_TRUE(frame(root_ / "100%d").equal(clip[2].image));
+  EXPECT_THAT(frame("").sizes(), ElementsAre(35, 42, 3));
+  ASSERT_OK(WriteFile(video, "not a video"));
+  EXPECT_THAT(FindPairs({video, "all", config_}).status(),
+              IsBadInput("ffmpeg cannot read it"));
 }
 
 TEST_F(PairsTest, FramesOfTwoSizesAreRefused) {

@@ -25,7 +25,7 @@ at::Tensor Shrunk(const at::Tensor& frame, int64_t shorter_side) {
 
 absl::StatusOr<at::Tensor> ReadFrame(const Path& path,
                                      const DataConfig& config) {
-  ASSIGN_OR_RETURN(const at::Tensor frame, ParseFile(path, ParseImage));
+  ASSIGN_OR_RETURN(at::Tensor frame, ParseFile(path, ParseImage));
   if (std::min(frame.size(0), frame.size(1)) < kSmallestSide)
     return BadInput(path.string(), ": expected ", kSmallestSide,
                     " pixels or more a side, found ", SizeText(frame, 0));
@@ -46,6 +46,12 @@ absl::Status CheckSameSize(const FramePair& pair, const at::Tensor& first,
                   SizeText(second, 0));
 }
 
+std::vector<std::string> PairDataset::TruthSuffixes() const {
+  if (training_ || pairs_[0].truth.empty()) return {};
+  if (!pairs_[0].visible_truth.empty()) return {"_occ", "_noc"};
+  return {Extension(pairs_[0].truth) == ".png" ? "_occ" : ""};
+}
+
 uint64_t PairDataset::Fingerprint() const {
   uint64_t hash = 0;
   std::error_code missing;
@@ -62,13 +68,14 @@ absl::StatusOr<at::Tensor> PairDataset::ReadPair(const FramePair& pair) const {
   for (const Path* path : {&pair.first, &pair.second}) {
     ASSIGN_OR_RETURN(
         frames.emplace_back(),
-        cache_.Get(
-            HashName(path->native()), [&]() -> absl::StatusOr<at::Tensor> {
-              ASSIGN_OR_RETURN(const at::Tensor frame,
-                               ReadFrame(*path, config_.data()));
-              return Shrunk(frame,
-                            truths() > 0 ? 0 : config_.data().shorter_side());
-            }));
+        cache_.Get(HashName(path->native()),
+                   [&]() -> absl::StatusOr<at::Tensor> {
+                     ASSIGN_OR_RETURN(const at::Tensor frame,
+                                      ReadFrame(*path, config_.data()));
+                     return Shrunk(frame, !TruthSuffixes().empty()
+                                              ? 0
+                                              : config_.data().shorter_side());
+                   }));
   }
   RETURN_IF_ERROR(CheckSameSize(pair, frames[0], frames[1]));
   return at::stack(frames);
@@ -100,10 +107,10 @@ absl::StatusOr<Batch> PairDataset::Load(
       continue;
     }
     batch.tensors[absl::StrCat("pair/", i)] = frames;
-    if (truths() == 0) continue;
+    if (TruthSuffixes().empty()) continue;
     ASSIGN_OR_RETURN(const at::Tensor flows, ReadTruths(pair, frames));
     batch.tensors[absl::StrCat("truth/", i)] = flows;
-    for (int kind = 0; kind < truths(); ++kind) {
+    for (int kind = 0; kind < flows.size(0); ++kind) {
       const auto known = flows[kind][0].isfinite().sum().item<double>();
       batch.counts[absl::StrCat("pairs/", kind)] += known > 0 ? 1 : 0;
       batch.counts[absl::StrCat("pixels/", kind)] += known;

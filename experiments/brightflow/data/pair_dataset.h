@@ -36,12 +36,8 @@ class PairDataset : public Dataset {
   absl::StatusOr<Batch> Load(
       std::span<const SampleDraw> samples) const override;
 
-  // How many kinds of truth each sample has.
-  int truths() const {
-    return training_ || pairs_[0].truth.empty() ? 0
-           : pairs_[0].visible_truth.empty()    ? 1
-                                                : 2;
-  }
+  // For each kind of truth that the samples have, how its metrics' names end.
+  std::vector<std::string> TruthSuffixes() const;
 
  private:
   int64_t Count() const override { return std::ssize(pairs_); }

@@ -152,7 +152,7 @@ absl::StatusOr<Sides> ReadChairs(const PairQuery& query,
 absl::StatusOr<Path> FramesOf(const Clip& clip, const PairQuery& query) {
   if (IsFolder(clip.source)) return clip.source;
   if (!query.scratch.empty()) {
-    const Path folder = query.scratch / clip.source.filename();
+    Path folder = query.scratch / clip.source.filename();
     RETURN_IF_ERROR(ExtractFrames(clip.source, 0, folder));
     return folder;
   }

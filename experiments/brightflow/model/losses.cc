@@ -266,7 +266,7 @@ at::Tensor SelfSupervision(const LossConfig& config, const at::Tensor& student,
             : (error.square() + 1).pow(0.2);
     sums = (distance.sum(2) * keep.unsqueeze(1)).sum({2, 3});
   }
-  const at::Tensor loss = SumSteps(config, sums) / (keep.sum({1, 2}) + 1e-6);
+  at::Tensor loss = SumSteps(config, sums) / (keep.sum({1, 2}) + 1e-6);
   if (config.selfsup_cap() == 0) return loss;
   const at::Tensor excess = loss.detach().mean() / config.selfsup_cap();
   return at::where(excess > 1, loss.detach() / excess, loss);

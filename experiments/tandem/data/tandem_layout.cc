@@ -28,7 +28,7 @@ absl::StatusOr<std::map<int64_t, Path>> NumberedImages(const Path& folder) {
 absl::StatusOr<Path> ChooseFile(const Path& folder, const std::string& kind,
                                 std::string_view choice,
                                 std::string_view field) {
-  const Path wanted =
+  Path wanted =
       folder /
       absl::StrCat(kind, "_", absl::StripSuffix(choice, ".txt"), ".txt");
   if (Exists(wanted)) return wanted;
