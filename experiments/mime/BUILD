@@ -110,3 +110,15 @@ torch_test(
     data = [":train"],
     deps = ["//lib/testing:trainer_contract"],
 )
+
+torch_test(
+    name = "programs_test",
+    size = "medium",
+    srcs = ["programs_test.cc"],
+    data = [
+        ":eval",
+        ":predict",
+        ":train",
+    ] + glob(["examples/*"]),
+    deps = ["//lib/testing:runs"],
+)

@@ -47,3 +47,12 @@ torch_library(
         "//lib/train:experiment",
     ],
 )
+
+torch_test(
+    name = "data_test",
+    srcs = ["data_test.cc"],
+    deps = [
+        ":data",
+        "//data:testing",
+    ],
+)

@@ -1,10 +1,13 @@
-load("//tools/build:cc.bzl", "torch_library")
+load("//tools/build:cc.bzl", "torch_library", "torch_test")
 
 package(default_visibility = ["//experiments/mime:__subpackages__"])
 
 torch_library(
     name = "model",
-    srcs = glob(["*.cc"]),
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
     hdrs = glob(["*.h"]),
     deps = [
         "//experiments/mime/data",
@@ -16,5 +19,14 @@ torch_library(
         "//kernels/logistic_mixture",
         "//kernels/tap_product",
         "//kernels/winograd",
+    ],
+)
+
+torch_test(
+    name = "model_test",
+    srcs = ["model_test.cc"],
+    deps = [
+        ":model",
+        "//kernels/testing:harness",
     ],
 )
