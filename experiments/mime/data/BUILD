@@ -40,6 +40,7 @@ torch_library(
     ],
     deps = [
         ":room",
+        "//data:generated",
         "//data/formats:csv",
         "//data/formats:npz",
         "//experiments/mime:config_proto",

@@ -73,7 +73,8 @@ TEST_F(FolderTest, SplitsComeFromTheFileAndTestIsKeptApart) {
 }
 
 TEST_F(FolderTest, AHoldOutKeepsHousesWholeAndFindsNestedRooms) {
-  for (const Room& room : Read("all").value()) {
+  const std::vector<Room> rooms = Read("all").value();
+  for (const Room& room : rooms) {
     const Path nested = folder_ / (room.id.substr(0, 14) + "_Library-7") / "0";
     ASSERT_OK(MakeFolders(nested));
     std::filesystem::copy(FirstFile(), nested);
@@ -83,7 +84,7 @@ TEST_F(FolderTest, AHoldOutKeepsHousesWholeAndFindsNestedRooms) {
   for (const Room& room : validation) held.insert(room.id.substr(0, 14));
   EXPECT_EQ(validation.size(), 2 * held.size());
   EXPECT_EQ(Read("train")->size() + validation.size(), 24);
-  EXPECT_THAT(Read("test"), IsBadInput("in the split 'test'"));
+  EXPECT_THAT(Read("test").status(), IsBadInput("in the split 'test'"));
 }
 
 TEST_F(FolderTest, MissingStatisticsAreMeasuredOnTheTrainingRooms) {
@@ -103,11 +104,12 @@ TEST_F(FolderTest, ClassesAreMatchedByNameAndTheScaleIsChecked) {
   EXPECT_EQ(statistics_.types[Read("all")->at(0).furniture[0].label],
             "double_bed");
   model_.set_room_side(1.5);
-  EXPECT_THAT(Read("all"), IsBadInput("model.room_side"));
+  EXPECT_THAT(Read("all").status(), IsBadInput("model.room_side"));
   statistics_.types.back() = "futon";
-  EXPECT_THAT(Read("all"), IsBadInput("has a double_bed"));
+  EXPECT_THAT(Read("all").status(), IsBadInput("has a double_bed"));
   ASSERT_OK(WriteFile(FirstFile(), "PK"));
-  EXPECT_THAT(Read("all"), IsBadInput("Bedroom-0/boxes.npz: expected a zip"));
+  EXPECT_THAT(Read("all").status(),
+              IsBadInput("Bedroom-0/boxes.npz: expected a zip"));
 }
 
 TEST_F(FolderTest, OtherFormsOfARoomReadTheSame) {

@@ -5,7 +5,6 @@
 
 #include <cstdint>
 #include <map>
-#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -24,8 +23,7 @@ absl::StatusOr<std::map<std::string, std::string>> ParseSplits(
 
 class RoomFolder {
  public:
-  // Lists the rooms and finds their splits. It reads no boxes.npz, unless the
-  // rooms are generated.
+  // Lists the rooms and finds their splits. It reads no boxes.npz.
   static absl::StatusOr<RoomFolder> Open(const DataConfig& data,
                                          const ModelConfig& model);
 
@@ -44,7 +42,6 @@ class RoomFolder {
     std::string split;
   };
 
-  absl::Status OpenGenerated();
   absl::Status List();
   absl::Status ReadStatisticsFile();
   absl::Status AssignSplits();
@@ -56,7 +53,6 @@ class RoomFolder {
   Path folder_;
   std::vector<Entry> entries_;
   std::optional<Statistics> statistics_;
-  std::map<std::string, Room> generated_;  // Their files are not kept.
 };
 
 }  // namespace quintet::mime
