@@ -93,6 +93,11 @@ absl::Status WritePredictions(const Furnisher& furnisher,
                      ParseFile(config.catalogue(), [&](std::string_view bytes) {
                        return Catalogue::Parse(bytes, types);
                      }));
+    if (!catalogue->other_classes().empty()) {
+      LOG(WARNING)
+          << "the model never places these classes of the catalogue: "
+          << absl::StrJoin(catalogue->other_classes(), ", ").substr(0, 500);
+    }
   }
   const Writer writer(furnisher, catalogue ? &*catalogue : nullptr, out);
   const int each = config.layouts();

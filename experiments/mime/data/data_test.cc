@@ -171,7 +171,7 @@ TEST_F(FolderTest, TurnedFurnitureStaysOnTheTurnedFloorAndEvaluationIsFixed) {
 
 TEST(Splits, ReadAsSpreadsheetsSaveThem) {
   EXPECT_THAT(
-      ParseSplits("\xEF\xBB\xBFroom;split\r\n\"a\"; Train\r\n\r\nb;val\r\n")
+      ParseSplits("\xEF\xBB\xBFroom;split\r\n\"a\"; Train\r\n\r\nval;b\r\n")
           .value(),
       ElementsAre(Pair("a", "train"), Pair("b", "val")));
   EXPECT_THAT(ParseSplits("a,train\nb,dev"), IsBadInput("line 2"));

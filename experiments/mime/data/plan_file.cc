@@ -180,7 +180,10 @@ absl::StatusOr<Catalogue> Catalogue::Parse(
     for (const JsonField& entry : file.List(1, kMaxModels)) {
       Model model = {entry["id"].Text(), HalfSize(entry["size"], 20)};
       const auto type = std::ranges::find(types, entry["class"].Text());
-      if (type == types.end()) continue;
+      if (type == types.end()) {
+        catalogue.other_classes_.insert(entry["class"].Text());
+        continue;
+      }
       catalogue.by_label_[type - types.begin()].push_back(std::move(model));
       any = true;
     }

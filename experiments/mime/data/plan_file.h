@@ -5,6 +5,7 @@
 #define QUINTET_EXPERIMENTS_MIME_DATA_PLAN_FILE_H_
 
 #include <array>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -35,12 +36,15 @@ class Catalogue {
   // The id of the model of that class that is nearest in size, or null.
   const std::string* Nearest(const Piece& piece) const;
 
+  const std::set<std::string>& other_classes() const { return other_classes_; }
+
  private:
   struct Model {
     std::string id;
     std::array<float, 3> half_size;
   };
   std::vector<std::vector<Model>> by_label_;
+  std::set<std::string> other_classes_;
 };
 
 // In the user's frame, and in the form that ParsePlan() reads. `catalogue` may

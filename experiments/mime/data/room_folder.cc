@@ -27,6 +27,20 @@ std::string Field(const std::string& name, size_t index) {
   return fields[std::min(index, fields.size() - 1)];
 }
 
+// The room id and the split: the first two cells that are not empty, in either
+// order.
+std::optional<std::pair<std::string, std::string>> ReadSplitRow(
+    std::vector<std::string> cells) {
+  std::erase(cells, "");
+  if (cells.size() < 2) return std::nullopt;
+  for (const int column : {1, 0}) {
+    const std::string split = absl::AsciiStrToLower(cells[column]);
+    if (split == "train" || split == "val" || split == "test")
+      return std::pair(cells[1 - column], split);
+  }
+  return std::nullopt;
+}
+
 absl::Status Relabel(const std::vector<std::string>& from,
                      const std::vector<std::string>& to, Room& room) {
   for (Piece& piece : room.furniture) {
@@ -63,23 +77,18 @@ absl::Status CheckScale(const std::vector<Room>& rooms, float reach) {
 absl::StatusOr<std::map<std::string, std::string>> ParseSplits(
     std::string_view bytes) {
   ASSIGN_OR_RETURN(CsvTable table, ParseCsv(bytes));
-  const auto split_of = [](const std::vector<std::string>& cells) {
-    const std::string split =
-        cells.size() < 2 ? "" : absl::AsciiStrToLower(cells[1]);
-    return split == "train" || split == "val" || split == "test" ? split : "";
-  };
-  if (!split_of(table.header).empty() || table.rows.empty())
+  if (ReadSplitRow(table.header) || table.rows.empty())
     table.rows.insert(table.rows.begin(), {1, table.header});
   std::map<std::string, std::string> splits;
   for (const auto& [line, cells] : table.rows) {
-    const std::string split = split_of(cells);
-    if (split.empty()) {
+    const auto row = ReadSplitRow(cells);
+    if (!row) {
       return BadInput("line ", line,
-                      ": expected a room id, then train, val or test; found ",
+                      ": expected a room id, and train, val or test; found ",
                       absl::StrJoin(cells, ", ").substr(0, 200));
     }
-    if (splits.emplace(cells[0], split).first->second != split)
-      return BadInput("line ", line, ": ", cells[0], " is in two splits");
+    if (splits.insert(*row).first->second != row->second)
+      return BadInput("line ", line, ": ", row->first, " is in two splits");
   }
   return splits;
 }
