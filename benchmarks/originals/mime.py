@@ -79,7 +79,7 @@ def in_metres(boxes: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def generate(model: Any, device: torch.device, rooms: int) -> None:
+def generate(model: torch.nn.Module, device: torch.device, rooms: int) -> None:
     for _ in range(rooms):
         humans = {key: 2 * torch.rand(1, HUMANS, len(least), device=device) - 1 for key, (least, _) in BOUNDS.items()}
         humans["class_labels"] = torch.eye(CLASSES + 4, device=device)[None, CLASSES : CLASSES + HUMANS]
@@ -155,7 +155,7 @@ def main() -> None:
             for part in (model.feature_extractor, model.transformer_encoder):
                 part.compile(dynamic=part is model.transformer_encoder)
         if device.type == "cpu":
-            torch.Tensor.cuda = lambda tensor: tensor  # type: ignore[method-assign, assignment, misc]
+            torch.Tensor.cuda = lambda tensor: tensor
 
     def timed_step(index: int) -> float:
         start = time.perf_counter()

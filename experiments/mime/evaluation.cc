@@ -72,7 +72,8 @@ Scores Summarize(const MimeConfig& config, const std::vector<Tally>& rooms,
   for (const auto& [name, value] : total.Means()) {
     if (std::isnan(value)) continue;
     scores.metrics.emplace_back(name, value);
-    if (name == "contact_iou_3d") error += 1 - value;
+    // By volume, boxes that are too tall would score above the data itself.
+    if (name == "contact_iou_2d") error += 1 - value;
     if (name == "interpenetration" || name == "outside_floor") error += value;
   }
   scores.metrics.emplace_back("category_kl", category_kl);

@@ -177,8 +177,10 @@ Canvas DrawPlan(const Scene& scene, int side) {
     view.Fill(human.box, kHuman, 0.2f);
     view.Outline(human.box, kHuman, 1);
   }
-  for (const Human& human : scene.room.humans)
+  for (Human human : scene.room.humans) {
+    if (human.box[kHalfZ] < 0.12f) human.box[kZ] += 0.18f;  // Clear of a hand.
     view.Label(human.box, kContactKinds[human.kind], kHuman);
+  }
   for (const auto& [label, box] : scene.layout)
     view.Label(box, scene.types[label], kInk);
   view.DrawScaleBar();

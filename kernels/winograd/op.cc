@@ -59,12 +59,13 @@ class Planes {
 
 // Takes a batch a few samples at a time, so that the planes stay in the caches.
 struct Workspace {
-  static constexpr int64_t kTilesAtOnce = 256;
+  static constexpr int64_t kTilesPerThread = 128;
 
-  Workspace(int tile, const at::Tensor& x, const at::Tensor& weight)
+  // The samples of one part go to `threads` threads.
+  Workspace(int tile, const at::Tensor& x, const at::Tensor& weight,
+            int64_t threads)
       : tiles(CeilDiv(x.size(2), tile) * CeilDiv(x.size(3), tile)),
-        samples(std::min(x.size(0), RoundUp(CeilDiv(kTilesAtOnce, tiles),
-                                            at::get_num_threads()))),
+        samples(std::min(x.size(0), threads * CeilDiv(kTilesPerThread, tiles))),
         input(kInput, tile, samples * tiles, weight.size(1)),
         output(kOutput, tile, samples * tiles, weight.size(0)) {}
 
@@ -92,13 +93,18 @@ class WinogradFunction : public torch::autograd::Function<WinogradFunction> {
                              x.options(), kChannelsLast);
     Planes filter(kFilter, kTile, weight.size(0), weight.size(1));
     filter.Spread(weight);
-    Workspace space(kTile, x, weight);
-    for (int64_t first = 0; first < x.size(0); first += space.samples) {
-      const at::Tensor part = space.Part(x, first);
-      space.input.Spread(part);
-      MultiplyForward(space.Product(filter, part), TapWrite::kReplace);
-      space.output.Collect(space.Part(y, first));
-    }
+    // Each thread takes its own samples all the way, so no plane changes core.
+    const at::Tensor values = x.detach();
+    at::parallel_for(0, x.size(0), 1, [&](int64_t begin, int64_t end) {
+      const at::Tensor own = values.slice(0, begin, end);
+      Workspace space(kTile, own, weight, /*threads=*/1);
+      for (int64_t first = 0; first < own.size(0); first += space.samples) {
+        const at::Tensor part = space.Part(own, first);
+        space.input.Spread(part);
+        MultiplyForward(space.Product(filter, part), TapWrite::kReplace);
+        space.output.Collect(space.Part(y.slice(0, begin, end), first));
+      }
+    });
     context->save_for_backward({x, weight});
     return y;
   }
@@ -111,7 +117,7 @@ class WinogradFunction : public torch::autograd::Function<WinogradFunction> {
     const at::Tensor& x = saved[0];
     const at::Tensor& weight = saved[1];
     const at::Tensor grad = grad_outputs[0].contiguous(kChannelsLast);
-    Workspace space(kTile, x, weight);
+    Workspace space(kTile, x, weight, at::get_num_threads());
     Planes filter(kFilter, kTile, weight.size(0), weight.size(1));
     filter.Spread(weight);
     // With a single part, the filter is finished with before it is overwritten.

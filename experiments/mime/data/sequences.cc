@@ -98,8 +98,11 @@ Choices RoomDataset::Choose(const SampleDraw& draw) const {
   Choices choices = {.walk = EvaluationWalk(draw.index)};
   if (training_) {
     choices.walk = static_cast<int>(random.Below(std::ssize(source.unwalked)));
-    if (data_.rotations() && random.Uniform() < 0.5)
+    if (data_.rotations() && data_.quarter_turns()) {
+      choices.angle = kTurn / 4 * static_cast<double>(random.Below(4));
+    } else if (data_.rotations() && random.Uniform() < 0.5) {
       choices.angle = std::lerp(0.174533, 5.06145, random.Uniform());
+    }
     // One offset for the positions, one for the sizes and one for the yaw.
     for (int field = 0; data_.jitter() && field < kBoxFields; ++field) {
       choices.jitter[field] =

@@ -44,8 +44,8 @@ inline std::vector<Linear> AddMlp(torch::nn::Module& parent,
   torch::nn::Module& group = AddGroup(parent, name);
   std::vector<Linear> layers;
   for (size_t i = 0; i + 1 < widths.size(); ++i) {
-    layers.push_back(group.register_module(std::to_string(2 * i),
-                                           Linear(widths[i], widths[i + 1])));
+    layers.emplace_back(group.register_module(
+        std::to_string(2 * i), Linear(widths[i], widths[i + 1])));
   }
   return layers;
 }
