@@ -25,6 +25,9 @@ DEFINE_string(task, "train", "train or infer.");
 DEFINE_string(device, "cpu", "cpu or cuda.");
 DEFINE_int32(threads, 2, "Threads for both sides.");
 DEFINE_int32(rounds, 3, "Turns for each side; the median counts.");
+DEFINE_bool(
+    bfloat16, false,
+    "Also times Quintet in bfloat16, against the same float32 original.");
 DEFINE_bool(compile, true,
             "Also times the original under torch.compile, which takes minutes "
             "the first time.");
@@ -102,6 +105,10 @@ absl::StatusOr<Json> Compare(const std::string& name, const std::string& recipe,
   if (FLAGS_compile)
     contenders.emplace_back("compiled", std::vector(contenders[1].command))
         .command.emplace_back("--compile");
+  if (FLAGS_bfloat16)
+    contenders
+        .emplace_back("quintet_bfloat16", std::vector(contenders[0].command))
+        .command.emplace_back("trainer.precision=BFLOAT16");
   LOG(INFO) << name << ", " << recipe;
   RETURN_IF_ERROR(Race(contenders));
 
@@ -115,11 +122,13 @@ absl::StatusOr<Json> Compare(const std::string& name, const std::string& recipe,
   for (const Contender& contender : contenders) {
     row[contender.name + "_ms"] = contender.Median("median_step_ms");
     row[contender.name + "_peak_rss_mb"] = contender.Median("peak_rss_mb");
-    if (contender.name == "quintet") continue;
+    if (contender.name.starts_with("quintet")) continue;
     fastest = std::min(fastest, contender.Median("median_step_ms"));
     leanest = std::min(leanest, contender.Median("peak_rss_mb"));
   }
   row["speedup"] = fastest / contenders[0].Median("median_step_ms");
+  if (FLAGS_bfloat16)
+    row["speedup_bfloat16"] = fastest / row.value("quintet_bfloat16_ms", 0.0);
   row["memory_share"] = contenders[0].Median("peak_rss_mb") / leanest;
   return row;
 }
@@ -137,6 +146,10 @@ void PrintRows(const std::vector<Json>& rows) {
         row.value("quintet_ms", 0.0), row.value("eager_ms", 0.0),
         row.value("compiled_ms", NAN), row.value("speedup", 0.0),
         100 * row.value("memory_share", 0.0));
+    if (!FLAGS_bfloat16) continue;
+    absl::StrAppendFormat(&text, "%-20s %10.1f %31.1fx\n", "  in bfloat16",
+                          row.value("quintet_bfloat16_ms", 0.0),
+                          row.value("speedup_bfloat16", 0.0));
   }
   for (const Json& row : rows) absl::StrAppend(&text, JsonText(row), "\n");
   PrintText(text);
@@ -193,6 +206,6 @@ int main(int argc, char** argv) {
                 "...]\n\nTimes Quintet "
                 "and each original in turn. Run it on a quiet machine.",
        .flags = {"originals", "config", "python", "size", "task", "device",
-                 "threads", "rounds", "compile"},
+                 "threads", "rounds", "compile", "bfloat16"},
        .run = &quintet::Run});
 }

@@ -1,5 +1,6 @@
-load("//tools/build:cc.bzl", "torch_binary", "torch_library", "torch_test")
+load("//tools/build:cc.bzl", "torch_library", "torch_test")
 load("//tools/build:embed.bzl", "embedded_files")
+load("//tools/build:experiment.bzl", "experiment_programs")
 load("//tools/build:proto.bzl", "proto_cc_library")
 
 package(default_visibility = [
@@ -47,37 +48,7 @@ torch_library(
     ],
 )
 
-torch_binary(
-    name = "train",
-    srcs = ["train.cc"],
-    deps = [
-        ":setvae",
-        "//lib/cli:train_main",
-        "//tools/build:stamp",
-    ],
-)
-
-[
-    torch_binary(
-        name = name,
-        srcs = [name + ".cc"],
-        deps = [
-            ":setvae",
-            "//lib/cli:eval_and_predict_mains",
-        ],
-    )
-    for name in [
-        "eval",
-        "predict",
-    ]
-]
-
-torch_library(
-    name = "workload",
-    srcs = ["workload.cc"],
-    hdrs = ["workload.h"],
-    deps = [":setvae"],
-)
+experiment_programs(name = "setvae")
 
 torch_test(
     name = "parity_test",
@@ -92,14 +63,6 @@ torch_test(
         "//kernels/matching:cuda_stand_in",
         "//lib/testing:parity_case",
     ],
-)
-
-torch_test(
-    name = "contract_test",
-    size = "medium",
-    srcs = ["contract_test.cc"],
-    data = [":train"],
-    deps = ["//lib/testing:trainer_contract"],
 )
 
 filegroup(
