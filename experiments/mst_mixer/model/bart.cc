@@ -51,6 +51,16 @@ at::Tensor BartLayer::Qkv(const at::Tensor& x) const {
                  {self_.q->bias, self_.k->bias, self_.v->bias});
 }
 
+// One product for all layers would keep all their gradients at once: nearly a
+// gigabyte more for BART-large.
+Memory BartLayer::Remember(const at::Tensor& encoded,
+                           const PackedSets& sets) const {
+  return {Project(encoded, {cross_.k->weight, cross_.v->weight},
+                  {cross_.k->bias, cross_.v->bias})
+              .to(at::kFloat),
+          sets};
+}
+
 kernels::AttentionOptions BartLayer::Options(const Scope& scope,
                                              bool causal) const {
   return {heads_, causal, scope.training ? config_.attention_dropout() : 0,
@@ -104,23 +114,6 @@ at::Tensor BartStack::Begin(const at::Tensor& embedded,
                  at::embedding(positions_, positions + kPositionOffset), norm_),
       kernels::Activation::kIdentity,
       scope.Dropout("embedding", config_.dropout()));
-}
-
-std::vector<Memory> BartStack::Memories(const at::Tensor& encoded,
-                                        const PackedSets& sets) const {
-  std::vector<at::Tensor> weights, biases;
-  for (const auto& layer : layers_) {
-    for (const Dense* projection : layer->MemoryProjections()) {
-      weights.push_back(projection->weight);
-      biases.push_back(projection->bias);
-    }
-  }
-  std::vector<Memory> memories;
-  for (const at::Tensor& part : Project(encoded, weights, biases)
-                                    .to(at::kFloat)
-                                    .chunk(std::ssize(layers_), 1))
-    memories.push_back({part, sets});
-  return memories;
 }
 
 }  // namespace quintet::mst_mixer

@@ -29,10 +29,8 @@ class BartLayer : public Module {
   kernels::AttentionOptions SelfOptions(const Scope& scope) const {
     return Options(scope.Within("self"), /*causal=*/cross_.q != nullptr);
   }
-  // What makes a decoder layer's memory.
-  std::array<const Dense*, 2> MemoryProjections() const {
-    return {&*cross_.k, &*cross_.v};
-  }
+  // A decoder layer's, from the encoder's output.
+  Memory Remember(const at::Tensor& encoded, const PackedSets& sets) const;
 
   at::Tensor Finish(const at::Tensor& x, const at::Tensor& attended,
                     const Scope& scope, const Memory& memory = {}) const;
@@ -62,10 +60,6 @@ class BartStack : public Module {
   // Adds the positions to embedded tokens, and normalises.
   at::Tensor Begin(const at::Tensor& embedded, const at::Tensor& positions,
                    const Scope& scope) const;
-
-  // Every decoder layer's, from one product.
-  std::vector<Memory> Memories(const at::Tensor& encoded,
-                               const PackedSets& sets) const;
 
   const std::vector<std::shared_ptr<BartLayer>>& layers() const {
     return layers_;

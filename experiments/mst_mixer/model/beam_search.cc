@@ -9,9 +9,10 @@ class CachedDecoder {
  public:
   CachedDecoder(const MstMixer& model, const at::Tensor& encoded,
                 const PackedSets& sets)
-      : model_(model),
-        memories_(model.decoder().Memories(encoded, sets)),
-        caches_(memories_.size()) {}
+      : model_(model), caches_(model.decoder().layers().size()) {
+    for (const auto& layer : model.decoder().layers())
+      memories_.push_back(layer->Remember(encoded, sets));
+  }
 
   // Row i is the last step's row parents[i], followed by tokens[i]. Gives the
   // next token's log-probabilities.

@@ -88,17 +88,15 @@ MstMixer::Taught MstMixer::Teach(const Batch& batch, Noise& noise) const {
           .split_with_sizes({tokens.numel(), scope.sets.rows});
   Taught taught = {Encode(batch, embedded[0], noise, /*wants_graphs=*/true)};
 
-  const std::vector<Memory> memories =
-      decoder_->Memories(taught.encoded.states, SetsOf(batch));
   at::Tensor& y = taught.decoded;
   y = decoder_->Begin(embedded[1], batch.tensors.at("answer_positions"), scope);
-  for (size_t depth = 0; depth < memories.size(); ++depth) {
+  for (size_t depth = 0; depth < decoder_->layers().size(); ++depth) {
     const Scope own = scope.Within(depth);
     const BartLayer& layer = *decoder_->layers()[depth];
     y = layer.Finish(
         y,
         kernels::SelfAttention(layer.Qkv(y), own.sets, layer.SelfOptions(own)),
-        own, memories[depth]);
+        own, layer.Remember(taught.encoded.states, SetsOf(batch)));
   }
 
   const std::map<int, Mixed>& mixed = taught.encoded.mixed;
