@@ -12,7 +12,8 @@
 namespace quintet::kernels {
 
 // x [rows, width] -> float32. A row's mask comes from its draws of RandomRows()
-// in another order than AddNorm()'s: draw 4 i + j serves column i of quarter j.
+// in another order than AddNorm()'s: within each 64, draw 4 i + j serves column
+// 16 j + i.
 at::Tensor Activate(const at::Tensor& x, Activation activation,
                     const RowDropout& dropout = {});
 

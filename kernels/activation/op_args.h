@@ -16,7 +16,10 @@ enum class Activation : uint8_t {
 };
 
 struct ActivationArgs {
-  QUINTET_PORTABLE int quarter() const { return (x.width + 3) / 4; }
+  // Philox blocks in a row.
+  QUINTET_PORTABLE int blocks() const {
+    return static_cast<int>(RoundUp(x.width, 64) / 4);
+  }
 
   PointSets x;                      // Without dropout, it has no offsets.
   const float* grad_out = nullptr;  // Null in the forward pass.

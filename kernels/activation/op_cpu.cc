@@ -19,8 +19,8 @@ HWY_FLATTEN void RunRows(const ActivationArgs args, int64_t begin,
                          int64_t end) {
   for (int64_t row = begin; row < end; ++row) {
     const int set = SetOf(args, row);
-    for (int col = 0; col < args.quarter(); col += kLanes)
-      ActivateQuarters(args, set, row, col);
+    for (int block = 0; block < args.blocks(); block += kLanes)
+      ActivateBlocks(args, set, row, block);
   }
 }
 

@@ -8,14 +8,14 @@ namespace {
 
 __global__ void __launch_bounds__(kTeamThreads)
     ActivationKernel(const ActivationArgs args) {
-  const int64_t row = GridThread() / args.quarter();
+  const int64_t row = GridThread() / args.blocks();
   if (row >= args.x.rows) return;
-  ActivateQuarters(args, SetOf(args, row), row,
-                   static_cast<int>(GridThread() % args.quarter()));
+  ActivateBlocks(args, SetOf(args, row), row,
+                 static_cast<int>(GridThread() % args.blocks()));
 }
 
 void Run(const ActivationArgs& args, Stream stream) {
-  LaunchThreads(&ActivationKernel, args.x.rows * args.quarter(), stream, args);
+  LaunchThreads(&ActivationKernel, args.x.rows * args.blocks(), stream, args);
 }
 
 const Registration<ActivationKernels> kRegistration({&Run});

@@ -21,20 +21,21 @@ QUINTET_TEAM Floats Evaluate(Activation activation, Floats x, bool slope) {
   return slope ? MulAdd(x, density, below) : x * below;
 }
 
-// The lanes from column `col` on, in each quarter of a row.
-QUINTET_TEAM void ActivateQuarters(const ActivationArgs& args, int set,
-                                   int64_t row, int col) {
-  const int quarter = args.quarter();
+// The columns of a row that the Philox blocks from `block` on serve.
+QUINTET_TEAM void ActivateBlocks(const ActivationArgs& args, int set,
+                                 int64_t row, int block) {
   Floats draws[4] = {Splat(1), Splat(1), Splat(1), Splat(1)};
   if (args.rate > 0) {
     DrawFour(args.random, set,
-             static_cast<uint32_t>((row - args.x.offsets[set]) * quarter + col),
+             static_cast<uint32_t>((row - args.x.offsets[set]) * args.blocks() +
+                                   block),
              draws);
   }
   const bool backward = args.grad_out != nullptr;
+#pragma unroll
   for (int i = 0; i < 4; ++i) {
-    const int first = i * quarter + col;
-    const int count = std::min(quarter - col, args.x.width - first);
+    const int first = block / 16 * 64 + i * 16 + block % 16;
+    const int count = args.x.width - first;
     const int64_t at = row * args.x.width + first;
     Floats value = Evaluate(args.activation,
                             LoadLanes(args.x.points + at, count), backward);

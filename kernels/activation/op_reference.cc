@@ -12,9 +12,9 @@ at::Tensor ActivateReference(const at::Tensor& x, Activation activation,
                                                    : x;
   if (dropout.rate == 0) return y;
   const at::Tensor draws =
-      RandomRowsReference(dropout.keys, dropout.sets, RoundUp(x.size(1), 4),
+      RandomRowsReference(dropout.keys, dropout.sets, RoundUp(x.size(1), 64),
                           dropout.purpose, Distribution::kUniform)
-          .unflatten(1, {-1, 4})
+          .unflatten(1, {-1, 16, 4})
           .mT()
           .flatten(1)
           .narrow(1, 0, x.size(1));

@@ -28,6 +28,8 @@ struct AttentionArgs {
   int lanes = 0;
   int block = 0;
   int tile_stride = 0;
+  // Room for a whole sequence's keys and values; 0 to load them by the block.
+  int resident_keys = 0;
 };
 
 // A task's workspace. The first five hold one query in each lane.
@@ -43,8 +45,9 @@ struct AttentionTiles {
     statistics = arena.TakeMatrix(3, args.tile_stride);
     // Rows of a head lie a multiple of 1 KB apart, so they would evict each
     // other from the cache; these are dense copies.
-    keys = arena.TakeMatrix(args.block, args.width);
-    values = arena.TakeMatrix(args.block, args.width);
+    const int rows = args.resident_keys > 0 ? args.resident_keys : args.block;
+    keys = arena.TakeMatrix(rows, args.width);
+    values = arena.TakeMatrix(rows, args.width);
     query_rows = arena.TakeMatrix(backward * args.lanes, args.width);
     grad_out_rows = arena.TakeMatrix(backward * args.lanes, args.width);
     floats = arena.used();

@@ -17,7 +17,7 @@ namespace {
 
 #include "kernels/attention/op_math-inl.h"
 
-void RunTask(const AttentionArgs& args, int task, float* memory) {
+HWY_FLATTEN void RunTask(const AttentionArgs& args, int task, float* memory) {
   AttentionTask(args, task, memory).Run();
 }
 
@@ -33,6 +33,11 @@ HWY_EXPORT(RunTask);
 
 void Run(AttentionArgs args, Stream /*stream*/) {
   args.lanes = args.tile_stride = args.block = 64;
+  for (int set = 0; set < args.sets; ++set) {
+    args.resident_keys = std::max(
+        args.resident_keys,
+        static_cast<int>(args.k_offsets[set + 1] - args.k_offsets[set]));
+  }
   const int tasks = args.sets * args.heads;
   // Sequences differ in length, so threads take tasks as they come free.
   std::atomic<int> next = 0;

@@ -19,6 +19,10 @@ class AttentionTask {
         scale_(1 / sqrtf(static_cast<float>(args.width))) {}
 
   QUINTET_TEAM void Run() {
+    if (args_.resident_keys > 0) {
+      Copy(tiles_.keys, k_);
+      Copy(tiles_.values, v_);
+    }
     for (first_ = 0; first_ < q_.rows; first_ += args_.lanes) {
       count_ = std::min(args_.lanes, q_.rows - first_);
       lanes_ = static_cast<int>(RoundUp(count_, 16));
@@ -53,7 +57,7 @@ class AttentionTask {
     return first == 0 ? Write::kReplace : Write::kAdd;
   }
 
-  QUINTET_TEAM static Matrix Copy(const Matrix& space, const Matrix& from) {
+  QUINTET_TEAM static Matrix Copy(const Matrix space, const Matrix from) {
     ForEach(from.rows, static_cast<int>(RoundUp(from.cols, kLanes)),
             [&](int row, int col) {
               const int left = from.cols - col;
@@ -66,8 +70,12 @@ class AttentionTask {
   // Loads a block's keys and values, and gives its unscaled scores.
   QUINTET_TEAM Matrix Scores(int key) {
     const int rows = std::min(args_.block, k_.rows - key);
-    keys_ = Copy(tiles_.keys, k_.Rows(key, rows));
-    values_ = Copy(tiles_.values, v_.Rows(key, rows));
+    const auto block = [&](const Matrix& space, const Matrix& all) {
+      return args_.resident_keys > 0 ? space.Rows(key, rows)
+                                     : Copy(space, all.Rows(key, rows));
+    };
+    keys_ = block(tiles_.keys, k_);
+    values_ = block(tiles_.values, v_);
     const Matrix scores = Lanes(tiles_.scores).Rows(0, rows);
     MatMul(scores, keys_, Lanes(tiles_.queries));
     if (args_.causal && key + rows > first_ + 1) {
@@ -94,6 +102,7 @@ class AttentionTask {
         DrawFour(args_.random, set_, (quad + group) * q_.rows + first_ + lane,
                  draws);
       }
+#pragma unroll
       for (int i = 0; i < 4; ++i) {
         if (4 * group + i >= rows) break;
         body(4 * group + i, lane,
@@ -211,7 +220,7 @@ class AttentionTask {
     Transpose(TileRows(args_.grad_q), sums);
   }
 
-  const AttentionArgs& args_;
+  const AttentionArgs args_;
   const AttentionTiles tiles_;
   const int set_, head_;
   const Matrix q_, k_, v_;

@@ -4,5 +4,5 @@ package(default_visibility = ["//:above_kernels"])
 
 kernel_op(
     name = "cross_entropy",
-    deps = ["//kernels/linear"],
+    deps = ["//kernels/tap_product"],
 )

@@ -5,7 +5,8 @@
 
 #include "kernels/common/backend.h"
 #include "kernels/cross_entropy/op_args.h"
-#include "kernels/linear/op.h"
+#include "kernels/tap_product/op.h"
+#include "kernels/tap_product/op_args.h"
 
 namespace quintet::kernels {
 namespace {
@@ -17,14 +18,37 @@ using torch::autograd::variable_list;
 at::Tensor RunSlice(const variable_list& inputs, int64_t count,
                     CrossEntropyArgs args) {
   at::Tensor logits = DenseFloats(
-      Linear(inputs[0], inputs[1].narrow(0, args.first_class, count),
-             inputs[2].narrow(0, args.first_class, count)));
+      BatchedLinear(inputs[0], {inputs[1].narrow(0, args.first_class, count)},
+                    {inputs[2].narrow(0, args.first_class, count)})
+          .squeeze(1));
   args.logits =
       Matrix::Dense(logits.data_ptr<float>(), static_cast<int>(logits.size(0)),
                     static_cast<int>(count));
   args.targets = inputs[3].data_ptr<int64_t>();
   KernelsFor(logits, kCpuCrossEntropyKernels).run(args, StreamOf(logits));
   return logits;
+}
+
+// grad_x += grad W, and if it is wanted, grad_weight = grad' x.
+void MultiplyGradient(const at::Tensor& grad, const at::Tensor& x,
+                      const at::Tensor& weight, const at::Tensor& grad_x,
+                      at::Tensor grad_weight) {
+  if (!UsesCpuProducts(x, weight)) {
+    grad_x.add_(grad.mm(weight));
+    if (grad_weight.defined()) at::mm_out(grad_weight, grad.t(), x);
+    return;
+  }
+  const auto product = [&](const at::Tensor& matrix, const at::Tensor& rows) {
+    return TapProduct{
+        {{Matrix::Dense(DataOrNull(matrix), static_cast<int>(grad.size(1)),
+                        static_cast<int>(x.size(1))),
+          {DataOrNull(rows), x.size(1)},
+          {DataOrNull(grad), grad.size(1)}}},
+        x.size(0)};
+  };
+  MultiplyBackward(product(weight, grad_x), TapWrite::kAdd);
+  if (grad_weight.defined())
+    MultiplyIntoWeights(product(grad_weight, x), Write::kReplace);
 }
 
 class CrossEntropyFunction
@@ -72,11 +96,9 @@ class CrossEntropyFunction
                     .log_sums = saved[4].data_ptr<float>(),
                     .grad_losses = grad_losses.data_ptr<float>()})
               .to(x.scalar_type());
-      grads[0] += grad.mm(saved[1].narrow(0, first, count));
-      if (grads[1].defined()) {
-        at::Tensor part = grads[1].narrow(0, first, count);
-        at::mm_out(part, grad.t(), x);
-      }
+      MultiplyGradient(
+          grad, x, saved[1].narrow(0, first, count), grads[0],
+          grads[1].defined() ? grads[1].narrow(0, first, count) : at::Tensor());
       if (grads[2].defined())
         grads[2].narrow(0, first, count).copy_(grad.sum(0));
     }
@@ -111,8 +133,9 @@ at::Tensor LinearCrossEntropy(const at::Tensor& x, const at::Tensor& weight,
   const at::ScalarType type = at::autocast::is_autocast_enabled(device)
                                   ? at::autocast::get_autocast_dtype(device)
                                   : at::kFloat;
-  return CrossEntropyFunction::apply(x.to(type), weight.to(type), bias.to(type),
-                                     targets.contiguous(), slice);
+  return CrossEntropyFunction::apply(
+      x.to(type).contiguous(), weight.to(type).contiguous(), bias.to(type),
+      targets.contiguous(), slice);
 }
 
 }  // namespace quintet::kernels
