@@ -1,9 +1,9 @@
 """Times whole training steps of the original MST-MIXER (github.com/adnenabdessaied/MST-MIXER) on random data.
 
-It needs PyTorch, NumPy and tqdm. The original carries its own copy of every BART layer and takes a base class, GELU
-and output containers from an old `transformers`; its released configs call nothing in `torch_geometric` or `torch_sparse`.
-Small stand-ins replace those three imports, so all timed arithmetic is the original's: float32, dropout on, its own
-optimizer groups and schedule. Weights are random.
+It needs PyTorch, NumPy and tqdm. The original carries its own copy of every BART layer, and takes only a base class,
+GELU and output containers from an old `transformers`. Its released configs call nothing in `torch_geometric` or
+`torch_sparse`. Small stand-ins replace those three imports, so all timed arithmetic is the original's: float32,
+dropout on, its own optimizer groups and schedule. Weights are random.
 
 paper: the released BART-large config (511 M parameters, 8.2 GB with AdamW), one GPU's batch of 16,
        36 rows per feature stream (the recipe's cap), text padded to 168 tokens, answers to 24.
@@ -43,11 +43,11 @@ TIMED_STEPS = {"train": 7, "infer": 2}
 class Output(dict[str, Any]):
     """Stands in for transformers' ModelOutput: fields by name, attribute or position."""
 
-    def __init__(self, **fields: Any) -> None:
+    def __init__(self, **fields: object) -> None:
         super().__init__(fields)
         self.__dict__.update(fields)
 
-    def __getitem__(self, key: str | int) -> Any:
+    def __getitem__(self, key: str | int) -> object:
         return super().__getitem__(key) if isinstance(key, str) else list(self.values())[key]
 
 
@@ -106,7 +106,8 @@ def random_batch(shape: dict[str, int], device: torch.device) -> dict[str, Any]:
     lengths = torch.linspace(text, text * 3 // 8, batch).long().tolist()
     ids = torch.randint(4, PLACE_HOLDER - 1, (batch, text))
     labels = torch.randint(4, PLACE_HOLDER - 1, (batch, answer))
-    for row, (length, reply) in enumerate(zip(lengths, torch.linspace(answer, answer // 4, batch).long().tolist())):
+    replies = torch.linspace(answer, answer // 4, batch).long().tolist()
+    for row, (length, reply) in enumerate(zip(lengths, replies, strict=True)):
         ids[row, [0, 1, length - QUESTION, length - 1]] = torch.tensor([BOS, PLACE_HOLDER + 5, PLACE_HOLDER + 6, EOS])
         ids[row, length:] = PAD
         labels[row, reply - 1], labels[row, reply:] = EOS, -100
@@ -120,7 +121,7 @@ def random_batch(shape: dict[str, int], device: torch.device) -> dict[str, Any]:
     names = ("i3d_rgb", "i3d_flow", "sam", "audio")
     return {
         **{name: tensor.to(device) for name, tensor in tensors.items()},
-        **{f"{name}_interval": [start, start + frames + 1] for name, start in zip(names, starts)},
+        **{f"{name}_interval": [start, start + frames + 1] for name, start in zip(names, starts, strict=True)},
         "history_intervals": [[video, question] for question in questions],
         "question_intervals": [[question, question + QUESTION] for question in questions],
         "vis_state_vector_idx": starts,

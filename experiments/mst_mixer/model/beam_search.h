@@ -7,6 +7,7 @@
 #ifndef QUINTET_EXPERIMENTS_MST_MIXER_MODEL_BEAM_SEARCH_H_
 #define QUINTET_EXPERIMENTS_MST_MIXER_MODEL_BEAM_SEARCH_H_
 
+#include <cmath>
 #include <vector>
 
 #include "experiments/mst_mixer/model/mst_mixer.h"
@@ -16,7 +17,7 @@ namespace quintet::mst_mixer {
 
 struct Search {
   Tokens answer;  // The best finished hypothesis, without start or end token.
-  double score = -INFINITY;
+  double score = -HUGE_VAL;
   std::vector<double> finished_scores;
   std::vector<Tokens> live;  // Best first.
 };
