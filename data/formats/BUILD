@@ -4,7 +4,7 @@ package(default_visibility = ["//:above_data"])
 
 cc_library(
     name = "csv",
-    srcs = glob(["csv.cc"]),
+    srcs = ["csv.cc"],
     hdrs = ["csv.h"],
     deps = ["//data:files"],
 )
@@ -12,7 +12,10 @@ cc_library(
 cc_library(
     name = "json",
     hdrs = ["json.h"],
-    deps = ["//third_party:json"],
+    deps = [
+        "//data:files",
+        "//third_party:json",
+    ],
 )
 
 torch_library(
@@ -40,11 +43,8 @@ torch_library(
 
 torch_library(
     name = "npz",
-    srcs = glob(
-        ["npz*.cc"],
-        exclude = ["*_test.cc"],
-    ),
-    hdrs = glob(["npz*.h"]),
+    srcs = ["npz.cc"],
+    hdrs = ["npz.h"],
     deps = [
         ":npy",
         ":torch_file",
@@ -53,8 +53,8 @@ torch_library(
 
 cc_library(
     name = "gltf",
-    srcs = glob(["gltf.cc"]),
-    hdrs = glob(["gltf.h"]),
+    srcs = ["gltf.cc"],
+    hdrs = ["gltf.h"],
     deps = [
         ":json",
         "//data:files",
@@ -198,10 +198,8 @@ filegroup(
         ],
         "torch_file": [":torch_file"],
         "npz": [":npz"],
-        "gltf": [":gltf"],
         "csv": [":csv"],
     }.items()
-    if glob([name + "_test.cc"])
 ]
 
 # With --config=fuzz it is guided by coverage and runs under AddressSanitizer.

@@ -1,5 +1,6 @@
-load("//tools/build:cc.bzl", "torch_binary", "torch_library", "torch_test")
+load("//tools/build:cc.bzl", "torch_library", "torch_test")
 load("//tools/build:embed.bzl", "embedded_files")
+load("//tools/build:experiment.bzl", "experiment_programs")
 load("//tools/build:proto.bzl", "proto_cc_library")
 
 package(default_visibility = [
@@ -54,37 +55,7 @@ torch_library(
     ],
 )
 
-torch_binary(
-    name = "train",
-    srcs = ["train.cc"],
-    deps = [
-        ":mime",
-        "//lib/cli:train_main",
-        "//tools/build:stamp",
-    ],
-)
-
-[
-    torch_binary(
-        name = name,
-        srcs = [name + ".cc"],
-        deps = [
-            ":mime",
-            "//lib/cli:eval_and_predict_mains",
-        ],
-    )
-    for name in [
-        "eval",
-        "predict",
-    ]
-]
-
-torch_library(
-    name = "workload",
-    srcs = ["workload.cc"],
-    hdrs = ["workload.h"],
-    deps = [":mime"],
-)
+experiment_programs(name = "mime")
 
 torch_test(
     name = "parity_test",
@@ -101,14 +72,6 @@ torch_test(
         "//kernels/logistic_mixture:cuda_stand_in",
         "//lib/testing:parity_case",
     ],
-)
-
-torch_test(
-    name = "contract_test",
-    size = "medium",
-    srcs = ["contract_test.cc"],
-    data = [":train"],
-    deps = ["//lib/testing:trainer_contract"],
 )
 
 torch_test(

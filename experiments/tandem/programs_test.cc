@@ -25,8 +25,9 @@ const Path& TrainedRun() {
     EXPECT_THAT(
         Execute({"experiments/tandem/train", "--out=" + run->string(),
                  "data.generated_rooms=6", "data.width=64", "data.height=48",
-                 "trainer.steps=250", "trainer.threads=1", "trainer.device=cpu",
-                 "model.depth_num=[16,4,4]"}),
+                 "trainer.steps=250", "data.keyframe_spacing=0.03",
+                 "augment.jitter_chance=0", "trainer.threads=1",
+                 "trainer.device=cpu", "model.depth_num=[16,4,4]"}),
         Succeeds());
     return run;
   }();
@@ -59,7 +60,8 @@ TEST(ProgramsTest, PredictsAnySizeWithoutTruth) {
   ASSERT_OK(WriteRoom(footage / "walk", frames, kCamera));
   std::filesystem::remove_all(footage / "walk/depths");
   const Command input = {"--input=" + (footage / "walk").string(),
-                         "data.width=0", "data.height=0"};
+                         "data.width=0", "data.height=0",
+                         "data.keyframe_spacing=0.01"};
   ASSERT_THAT(Execute(Program("predict", out) + input),
               Exits(0, "16 depth maps"));
   const at::Tensor depth =

@@ -34,4 +34,6 @@ void InstallCpuAllocator() {
   c10::SetCPUAllocator(allocator, /*priority=*/1);
 }
 
+void ReleaseFreedMemory() { mi_collect(/*force=*/true); }
+
 }  // namespace quintet::kernels

@@ -8,6 +8,9 @@ namespace quintet::kernels {
 // Does nothing under AddressSanitizer, which needs to see each allocation.
 void InstallCpuAllocator();
 
+// Gives freed memory back now, after work whose buffers will not recur.
+void ReleaseFreedMemory();
+
 }  // namespace quintet::kernels
 
 #endif  // QUINTET_KERNELS_COMMON_ALLOCATOR_H_

@@ -76,8 +76,10 @@ void ExpectSameLosses(const Path& got, const Path& want) {
       const bool is_share = std::ranges::any_of(
           ContractSubject().shares,
           [&](const std::string& ending) { return name.ends_with(ending); });
+      const double relative =
+          name == "grad_norm" ? ContractSubject().grad_norm_tolerance : 2e-4;
       EXPECT_NEAR(Metric(got_rows[i], name), value,
-                  is_share ? 1e-3 : 2e-4 * std::abs(value) + 1e-7)
+                  is_share ? 1e-3 : relative * std::abs(value) + 1e-7)
           << want_rows[i].split << " " << want_rows[i].step << " " << name;
     }
   }

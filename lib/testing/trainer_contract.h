@@ -17,6 +17,9 @@ struct Subject {
   // Endings of metrics that are shares of values under a threshold. Rounding
   // moves them by whole values, so they are compared to within 0.001.
   std::vector<std::string> shares;
+  // Relative. Rounding moves a gradient further than its loss where values lie
+  // at a kink, as of a ReLU or a bilinear sample.
+  double grad_norm_tolerance = 2e-4;
 };
 
 Subject ContractSubject();

@@ -3,6 +3,7 @@
 #include <torch/torch.h>
 
 #include "data/random.h"
+#include "kernels/common/allocator.h"
 #include "lib/checkpoint/original.h"
 #include "lib/checkpoint/weights.h"
 #include "lib/loggers/console.h"
@@ -196,15 +197,19 @@ absl::StatusOr<TrainingSetup> SetUpTraining(
   if (!start) RETURN_IF_ERROR(setup.experiment->LoadPretrained());
   // Only an original's optimizer needs them again, and they may take gigabytes.
   if (start && (!resumes || !start->position.empty())) start->weights.clear();
+  kernels::ReleaseFreedMemory();
   RETURN_IF_ERROR(CheckBestMetric(trainer.validation().best_metric(), setup));
   ASSIGN_OR_RETURN(setup.step,
                    TrainingStep::Create(*setup.experiment, runtime, ranks,
                                         trainer, setup.length));
+  kernels::ReleaseFreedMemory();
   if (start && resumes) {
     RETURN_IF_ERROR(InContext(
         start->path.string(),
         (resumes_own ? ResumeOwn : ResumeOther)(*start, trainer, setup)));
   }
+  start.reset();
+  kernels::ReleaseFreedMemory();
   setup.position.data_fingerprint = DataFingerprint(setup);
   if (setup.experiment->UsesBatchStatistics() && ranks.world().rank == 0)
     WarnOfBatchStatistics(trainer, ranks.world());

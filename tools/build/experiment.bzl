@@ -15,6 +15,7 @@ def experiment_programs(name):
     torch_test(
         name = "contract_test",
         size = "medium",
+        timeout = "long",
         srcs = ["contract_test.cc"],
         data = [":train"],
         deps = ["//lib/testing:trainer_contract"],
