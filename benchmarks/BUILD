@@ -43,6 +43,7 @@ torch_library(
     hdrs = ["kernel_benchmark.h"],
     deps = [
         "//kernels/common",
+        "//kernels/linear",
         "//lib/gpu",
         "//third_party:benchmark",
     ],
@@ -64,3 +65,20 @@ KERNELS = [source.removesuffix("_benchmark.cc") for source in glob(
     )
     for kernel in KERNELS
 ]
+
+torch_binary(
+    name = "read",
+    srcs = ["read.cc"],
+    deps = [
+        "//data/formats:anndata",
+        "//data/formats:csv",
+        "//data/formats:flow",
+        "//data/formats:geometry",
+        "//data/formats:idx",
+        "//data/formats:npz",
+        "//data/formats:safetensors",
+        "//data/formats:text_rows",
+        "//kernels/common",
+        "//lib/cli:program",
+    ],
+)

@@ -19,7 +19,7 @@ void AddBenchmarks(at::Device device) {
     };
     const std::string name = absl::StrCat("gelu_", x.size(0), "x", width);
     const auto values = static_cast<double>(x.numel());
-    AddBenchmark(name + "/forward", forward, values, "values");
+    AddBenchmark(name + "/forward", Forward(forward, {x}), values, "values");
     AddBenchmark(name + "/with_backward", WithBackward(forward, {x}), values,
                  "values");
   }

@@ -31,9 +31,11 @@ void AddBenchmarks(at::Device device) {
     };
     const std::string name = absl::StrCat(
         shape.sets, "_sets_to_", shape.longest, "_heads_", shape.heads);
-    AddBenchmark(name + "/forward", forward, pairs, "scores");
-    AddBenchmark(name + "/with_backward", WithBackward(forward, {qkv}), pairs,
+    const double flop = 4 * pairs * static_cast<double>(shape.width);
+    AddBenchmark(name + "/forward", Forward(forward, {qkv}, flop), pairs,
                  "scores");
+    AddBenchmark(name + "/with_backward", WithBackward(forward, {qkv}, flop),
+                 pairs, "scores");
   }
 }
 

@@ -9,10 +9,10 @@ namespace quintet {
 void AddBenchmarks(at::Device device) {
   for (const int64_t count : {20, 300}) {
     const at::Tensor boxes = at::rand({count, 7}, device);
-    AddBenchmark(
-        absl::StrCat(count, "x", count),
-        [=] { kernels::BoxOverlap(boxes.unsqueeze(1), boxes); },
-        static_cast<double>(count * count), "pairs");
+    AddBenchmark(absl::StrCat(count, "x", count),
+                 {[=] { kernels::BoxOverlap(boxes.unsqueeze(1), boxes); },
+                  8.0 * static_cast<double>(count * count)},
+                 static_cast<double>(count * count), "pairs");
   }
 }
 

@@ -18,7 +18,9 @@ void AddBenchmarks(at::Device device) {
                      return std::vector{kernels::WarpedCensus(
                          images, images, flows, frames, masks)};
                    },
-                   {flows}),
+                   {flows},
+                   // Each of 48 neighbours takes two soft signs and a distance.
+                   48 * 13 * static_cast<double>(masks.numel())),
                static_cast<double>(masks.numel()), "pixels");
 }
 

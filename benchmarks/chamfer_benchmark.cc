@@ -19,8 +19,11 @@ void AddBenchmarks(at::Device device) {
     };
     AddBenchmark(
         absl::StrCat(sets.count(), "x", size, "x", width, "/with_backward"),
-        WithBackward(op, {a}), static_cast<double>(sets.rows * size),
-        "point_pairs");
+        // Only the nearest pairs have a gradient.
+        WithBackward(
+            op, {a},
+            (2.0 * width + 2) * static_cast<double>(sets.rows * size) / 3),
+        static_cast<double>(sets.rows * size), "point_pairs");
   }
 }
 

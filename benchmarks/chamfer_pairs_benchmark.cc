@@ -17,7 +17,9 @@ void AddBenchmarks(at::Device device) {
         {at::arange(sets.count()), at::arange(sets.count())});
     AddBenchmark(
         absl::StrCat(sets.count(), "x", size, "x", width),
-        [=] { kernels::ChamferPairs(a, sets, b, sets, pairs); },
+        {.run = [=] { kernels::ChamferPairs(a, sets, b, sets, pairs); },
+         .flop =
+             (2.0 * width + 2) * static_cast<double>(sets.rows * sets.rows)},
         static_cast<double>(sets.rows * sets.rows), "point_pairs");
   }
 }

@@ -20,6 +20,8 @@ void AddBenchmarks(at::Device device) {
         at::randn({4, side, side, inputs}, device).requires_grad_();
     const at::Tensor weight =
         at::randn({outputs, inputs, height, width}, device).requires_grad_();
+    const double flop =
+        8.0 * uses * side * side * static_cast<double>(weight.numel());
     for (const bool bfloat16 : {false, true}) {
       const auto op = [=, count = uses] {
         at::autocast::set_autocast_dtype(device.type(), at::kBFloat16);
@@ -31,13 +33,10 @@ void AddBenchmarks(at::Device device) {
         at::autocast::clear_cache();
         return results;
       };
-      AddBenchmark(
-          absl::StrCat(side, "px/", inputs, "to", outputs, "/", height, "x",
-                       width, bfloat16 ? "/bfloat16" : "/float32",
-                       "/with_backward"),
-          WithBackward(op, {x, weight}),
-          6.0 * uses * 4 * side * side * static_cast<double>(weight.numel()),
-          "flop");
+      AddBenchmark(absl::StrCat(side, "px/", inputs, "to", outputs, "/", height,
+                                "x", width, bfloat16 ? "/bfloat16" : "/float32",
+                                "/with_backward"),
+                   WithBackward(op, {x, weight}, flop), 3 * flop, "flop");
     }
   }
 }

@@ -19,10 +19,15 @@ void AddBenchmarks(at::Device device) {
       for (at::Tensor& window : windows) window = correlation.Lookup(flow);
       return windows;
     };
-    AddBenchmark(most_dense > 0 ? "2x46x62/dense/with_backward"
-                                : "2x46x62/on_demand/with_backward",
-                 WithBackward(op, {source, target}),
-                 6.0 * static_cast<double>(flow.numel()), "lookups");
+    // For each pixel: with all pixels of four levels, or with ten by ten of
+    // each.
+    const double products = most_dense > 0 ? 46 * 62 * 1.33 : 12 * 4 * 100;
+    AddBenchmark(
+        most_dense > 0 ? "2x46x62/dense/with_backward"
+                       : "2x46x62/on_demand/with_backward",
+        WithBackward(op, {source, target},
+                     products * 2 * static_cast<double>(source.numel())),
+        6.0 * static_cast<double>(flow.numel()), "lookups");
   }
 }
 

@@ -19,9 +19,11 @@ void AddBenchmarks(at::Device device) {
       return std::vector{kernels::LinearCrossEntropy(x, weight, bias, targets)};
     };
     const std::string name = absl::StrCat(rows, "x", width, "x", kClasses);
-    AddBenchmark(name + "/forward", forward, rows, "rows");
-    AddBenchmark(name + "/with_backward", WithBackward(forward, {x, weight}),
-                 rows, "rows");
+    const double flop = 2.0 * rows * width * kClasses;
+    AddBenchmark(name + "/forward", Forward(forward, {x, weight}, flop), rows,
+                 "rows");
+    AddBenchmark(name + "/with_backward",
+                 WithBackward(forward, {x, weight}, flop), rows, "rows");
   }
 }
 

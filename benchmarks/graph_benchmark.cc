@@ -22,9 +22,12 @@ void AddBenchmarks(at::Device device) {
     };
     const std::string name = absl::StrJoin(shape, "x");
     const auto graphs = static_cast<double>(shape[0]);
-    AddBenchmark(name + "/forward", forward, graphs, "graphs");
-    AddBenchmark(name + "/with_backward", WithBackward(forward, {x, weights}),
-                 graphs, "graphs");
+    // Eight heads, the distances and two hops.
+    const double flop = 22 * static_cast<double>(x.numel() * shape[1]);
+    AddBenchmark(name + "/forward", Forward(forward, {x}, flop), graphs,
+                 "graphs");
+    AddBenchmark(name + "/with_backward",
+                 WithBackward(forward, {x, weights}, flop), graphs, "graphs");
   }
 }
 

@@ -30,9 +30,17 @@ void AddBenchmarks(at::Device device) {
                                           "_rows_width_", example.width, "_M_",
                                           example.latents, "_", example.points);
     const auto forward = [=] { return example.Run(inputs); };
-    AddBenchmark(name + "/forward", forward, rows, "rows");
-    AddBenchmark(name + "/with_backward", WithBackward(forward, inputs), rows,
+    // The feed-forward, and both attentions, folded or projected.
+    const auto width = static_cast<double>(example.width);
+    const auto slots = static_cast<double>(example.latents + example.points);
+    const double flop =
+        rows * width *
+        (2 * width + std::min(4 * slots * static_cast<double>(example.heads),
+                              6 * width + 4 * slots));
+    AddBenchmark(name + "/forward", Forward(forward, inputs, flop), rows,
                  "rows");
+    AddBenchmark(name + "/with_backward", WithBackward(forward, inputs, flop),
+                 rows, "rows");
   }
 }
 

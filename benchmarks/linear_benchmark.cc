@@ -19,9 +19,11 @@ void AddBenchmarks(at::Device device) {
       return std::vector{kernels::Linear(inputs[0], inputs[1], inputs[2])};
     };
     const std::string name = absl::StrCat(rows, "x", in, "x", out);
-    AddBenchmark(name + "/forward", forward, 2.0 * rows * in * out, "flop");
-    AddBenchmark(name + "/with_backward", WithBackward(forward, inputs),
-                 6.0 * rows * in * out, "flop");
+    const double flop = 2.0 * rows * in * out;
+    AddBenchmark(name + "/forward", Forward(forward, inputs, flop), flop,
+                 "flop");
+    AddBenchmark(name + "/with_backward", WithBackward(forward, inputs, flop),
+                 3 * flop, "flop");
   }
 }
 

@@ -65,14 +65,17 @@ void AddBenchmarks(at::Device device) {
         PlainCost(a.detach().narrow(0, row, size), b.narrow(0, row, size),
                   matrices);
     };
-    AddBenchmark(name + "/forward", score, pairs, "point_pairs");
+    // A distance, then in each round an exponential and four products.
+    const double flop = pairs * (2 * width + 10 * kernels::kMatchingRounds);
+    AddBenchmark(name + "/forward", {.run = score, .flop = flop}, pairs,
+                 "point_pairs");
     AddBenchmark(
         name + "/with_backward",
         WithBackward(
             [=] {
               return std::vector{kernels::MatchingCost(a, sets, b, sets)};
             },
-            {a}),
+            {a}, flop / 3),
         pairs, "point_pairs");
   }
 }

@@ -18,6 +18,8 @@ void AddBenchmarks(at::Device device) {
     const at::Tensor weight =
         at::randn({outputs, inputs, 3, 3, 3}, device).requires_grad_();
     const kernels::ConvStride strides = {stride, stride};
+    const double flop = 2.0 * 27 * outputs * static_cast<double>(x.numel()) /
+                        std::pow(stride, 3);
     AddBenchmark(
         absl::StrCat(inputs, "to", outputs, "/stride", stride,
                      "/with_backward"),
@@ -25,10 +27,8 @@ void AddBenchmarks(at::Device device) {
             [=] {
               return std::vector{kernels::NarrowConv(x, weight, strides)};
             },
-            {x, weight}),
-        6.0 * 27 * outputs * static_cast<double>(x.numel()) /
-            std::pow(stride, 3),
-        "flop");
+            {x, weight}, flop),
+        3 * flop, "flop");
   }
 }
 

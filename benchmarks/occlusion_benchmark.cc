@@ -14,7 +14,12 @@ void AddBenchmarks(at::Device device) {
   for (const kernels::OcclusionTest test : {kCoverage, kConsistency}) {
     AddBenchmark(
         test == kCoverage ? "24x368x496/coverage" : "24x368x496/consistency",
-        [=] { kernels::VisibleMasks(flows, test, frames, keep); },
+        Forward(
+            [=] {
+              return std::vector{
+                  kernels::VisibleMasks(flows, test, frames, keep)};
+            },
+            {flows}),
         static_cast<double>(flows.numel()) / 2, "pixels");
   }
 }

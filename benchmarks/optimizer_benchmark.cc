@@ -24,7 +24,9 @@ void AddBenchmarks(at::Device device) {
           {.rule = kernels::UpdateRule::kAdamW, .clip_norm = 1}, inputs,
           *state);
     };
-    AddBenchmark(absl::StrCat("adamw_", count, "x", size), update,
+    AddBenchmark(absl::StrCat("adamw_", count, "x", size),
+                 // The fill, the norm, and four buffers read and written.
+                 {update, 40 * static_cast<double>(count * size)},
                  static_cast<double>(count * size), "weights");
   }
 }

@@ -21,13 +21,15 @@ void AddBenchmarks(at::Device device) {
     const std::string name =
         absl::StrCat(planes, "x", 4 * unit, "x", 5 * unit, "x", channels);
     const auto samples = static_cast<double>(unit * unit * 20 * 14 * planes);
+    // For each channel, a bilinear sample, a square, the gate and the sum.
+    const double flop = 14 * samples * static_cast<double>(channels);
     AddBenchmark(name + "/gated_with_backward",
                  WithBackward(
                      [=] {
                        return std::vector{kernels::GatedCost(
                            features, geometry, weight, &at::relu)};
                      },
-                     {features, weight}),
+                     {features, weight}, flop),
                  samples, "samples");
     AddBenchmark(
         name + "/variance_with_backward",
@@ -35,12 +37,16 @@ void AddBenchmarks(at::Device device) {
             [=] {
               return std::vector{kernels::VarianceCost(features, geometry)};
             },
-            {features}),
+            {features}, flop),
         samples, "samples");
-    AddBenchmark(
-        name + "/inference",
-        [=] { kernels::FixedGatedCost(features, geometry, weight, terms); },
-        samples, "samples");
+    AddBenchmark(name + "/inference",
+                 Forward(
+                     [=] {
+                       return std::vector{kernels::FixedGatedCost(
+                           features, geometry, weight, terms)};
+                     },
+                     {features}, flop),
+                 samples, "samples");
   }
 }
 

@@ -13,10 +13,10 @@ void AddBenchmarks(at::Device device) {
   for (const auto& [name, distribution] :
        {std::pair("uniform", kernels::Distribution::kUniform),
         {"normal", kernels::Distribution::kNormal}}) {
-    AddBenchmark(
-        absl::StrCat(name, "_", sets.rows, "x32"),
-        [=] { kernels::RandomRows(keys, sets, 32, 0, distribution); }, values,
-        "values");
+    AddBenchmark(absl::StrCat(name, "_", sets.rows, "x32"),
+                 {[=] { kernels::RandomRows(keys, sets, 32, 0, distribution); },
+                  4 * values},
+                 values, "values");
   }
 }
 

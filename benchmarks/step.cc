@@ -8,6 +8,7 @@
 #include "lib/cli/flags.h"
 #include "lib/cli/program.h"
 #include "lib/cli/recipes.h"
+#include "lib/config/text.h"
 #include "lib/train/profiler.h"
 #include "lib/train/setup.h"
 #include "lib/train/terms.h"
@@ -15,7 +16,9 @@
 DEFINE_string(experiment, "", "The experiment's name.");
 DEFINE_string(size, "small",
               "paper (the recipe's batch) or small (one that suits a CPU).");
-DEFINE_string(task, "train", "train, or infer for the model's inference.");
+DEFINE_string(task, "train",
+              "train; infer, for the model's inference; or load, for one "
+              "loader thread on data.path.");
 DEFINE_int32(
     steps, 30,
     "Steps to time, after a warm-up; as few as three if they are slow.");
@@ -79,13 +82,29 @@ absl::StatusOr<double> TimeTraining(const TrainerConfig& config,
   return median;
 }
 
+// The mean, since a loader that caches is slowest at first.
+absl::StatusOr<double> TimeLoading(const TrainerConfig& config,
+                                   TrainingSetup& setup) {
+  ASSIGN_OR_RETURN(setup.train_data, setup.experiment->OpenTrainingData());
+  const absl::Time start = absl::Now();
+  Loader loader(*setup.train_data,
+                Sampler({.samples = setup.train_data->size(),
+                         .batch_size = config.batch_size(),
+                         .drop_last = true}),
+                {.end_step = FLAGS_steps, .threads = 1});
+  for (int step = 0; step < FLAGS_steps; ++step)
+    RETURN_IF_ERROR(loader.Next().status());
+  return absl::ToDoubleMilliseconds(absl::Now() - start) / FLAGS_steps;
+}
+
 absl::StatusOr<int> Run(const Invocation& invocation) {
   ASSIGN_OR_RETURN(const Workload workload,
                    InContext("--experiment", FindWorkload(FLAGS_experiment)));
   if (FLAGS_size != "small" && FLAGS_size != "paper")
     return BadInput("--size: expected small or paper, found ", FLAGS_size);
-  if (FLAGS_task != "train" && FLAGS_task != "infer")
-    return BadInput("--task: expected train or infer, found ", FLAGS_task);
+  if (FLAGS_task != "train" && FLAGS_task != "infer" && FLAGS_task != "load")
+    return BadInput("--task: expected train, infer or load, found ",
+                    FLAGS_task);
   if (FLAGS_steps < 1)
     return BadInput("--steps: expected at least 1, found ", FLAGS_steps);
   const std::string recipe =
@@ -96,6 +115,10 @@ absl::StatusOr<int> Run(const Invocation& invocation) {
   if (FLAGS_size == "paper" && workload.prepare) workload.prepare(*config);
   RETURN_IF_ERROR(
       FinishConfig(*workload.definition, invocation.arguments, *config));
+  if (FLAGS_print_config) {
+    PrintText(ConfigText(*config));
+    return 0;
+  }
   const TrainerConfig& trainer = TrainerSection(*config);
   ASSIGN_OR_RETURN(const std::unique_ptr<Runtime> runtime,
                    Runtime::Start(trainer));
@@ -107,6 +130,8 @@ absl::StatusOr<int> Run(const Invocation& invocation) {
   double median = 0;
   if (FLAGS_task == "train") {
     ASSIGN_OR_RETURN(median, TimeTraining(trainer, *runtime, setup));
+  } else if (FLAGS_task == "load") {
+    ASSIGN_OR_RETURN(median, TimeLoading(trainer, setup));
   } else {
     const ScopedEvaluation evaluation(setup.experiment->model());
     const ScopedPrecision precision(*runtime);
@@ -117,7 +142,7 @@ absl::StatusOr<int> Run(const Invocation& invocation) {
                        {"size", FLAGS_size},
                        {"task", FLAGS_task},
                        {"recipe", recipe},
-                       {"batch_size", setup.train_data->size()},
+                       {"batch_size", trainer.batch_size()},
                        {"device", runtime->device().str()},
                        {"threads", at::get_num_threads()},
                        {"median_step_ms", std::round(median * 100) / 100},
@@ -136,6 +161,7 @@ int main(int argc, char** argv) {
                 "[--config=RECIPE] [field=value ...]\n\n"
                 "Times training steps on random data. trainer.profile_steps=N "
                 "also profiles them.",
-       .flags = {"experiment", "size", "config", "task", "steps"},
+       .flags = {"experiment", "size", "config", "task", "steps",
+                 "print_config"},
        .run = &quintet::Run});
 }

@@ -25,8 +25,8 @@ void AddBenchmarks(at::Device device) {
     };
     AddBenchmark(absl::StrCat("linear/", layers, "x", rows, "x", in, "x", out,
                               "/with_backward"),
-                 WithBackward(op, leaves), 6.0 * layers * rows * in * out,
-                 "flop");
+                 WithBackward(op, leaves, 2.0 * layers * rows * in * out),
+                 6.0 * layers * rows * in * out, "flop");
   }
   for (const auto& [in, out, side, stride] : {std::tuple(512, 512, 2, 1),
                                               {256, 512, 4, 2},
@@ -34,15 +34,14 @@ void AddBenchmarks(at::Device device) {
                                               {64, 128, 16, 2}}) {
     const at::Tensor x = map({32, in, side, side});
     const at::Tensor weight = map({out, in, 3, 3});
+    const double flop =
+        18.0 * static_cast<double>(x.numel()) * out / (stride * stride);
     const auto op = [=] {
       return std::vector{kernels::TapConvolution(x, weight, stride, 1)};
     };
-    AddBenchmark(
-        absl::StrCat("convolution/32x", in, "x", side, "x", side, "/stride_",
-                     stride, "/with_backward"),
-        WithBackward(op, {x, weight}),
-        54.0 * static_cast<double>(x.numel()) * out / (stride * stride),
-        "direct_flop");
+    AddBenchmark(absl::StrCat("convolution/32x", in, "x", side, "x", side,
+                              "/stride_", stride, "/with_backward"),
+                 WithBackward(op, {x, weight}, flop), 3 * flop, "direct_flop");
   }
 }
 

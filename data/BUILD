@@ -41,16 +41,6 @@ torch_test(
     deps = [":loader"],
 )
 
-cc_library(
-    name = "testing",
-    testonly = True,
-    hdrs = ["testing.h"],
-    deps = [
-        ":files",
-        "//third_party:gtest",
-    ],
-)
-
 torch_library(
     name = "color_jitter",
     srcs = ["color_jitter.cc"],
@@ -75,4 +65,14 @@ cc_library(
     name = "tensor_cache",
     hdrs = ["tensor_cache.h"],
     deps = [":files"],
+)
+
+cc_library(
+    name = "http",
+    srcs = ["http.cc"],
+    hdrs = ["http.h"],
+    deps = [
+        ":files",
+        "//third_party:curl",
+    ],
 )

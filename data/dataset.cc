@@ -2,6 +2,8 @@
 
 #include <ATen/ATen.h>
 
+#include <bit>
+
 namespace quintet {
 
 absl::StatusOr<Batch> LoadBatch(const Dataset& dataset,
@@ -13,6 +15,12 @@ absl::StatusOr<Batch> LoadBatch(const Dataset& dataset,
     keys.push_back(static_cast<int64_t>(sample.key));
   batch.tensors["keys"] = at::tensor(keys);
   return batch;
+}
+
+int64_t SizeClass(int64_t rows, int64_t least_step) {
+  const int64_t step = std::max(
+      least_step, static_cast<int64_t>(std::bit_floor<uint64_t>(rows) / 8));
+  return (rows + step - 1) / step * step;
 }
 
 }  // namespace quintet

@@ -64,6 +64,10 @@ class Dataset {
 absl::StatusOr<Batch> LoadBatch(const Dataset& dataset,
                                 std::span<const SampleDraw> samples);
 
+// Rounds a ragged batch's rows up, so that few CUDA graphs serve all batches.
+// There are eight classes for each doubling, at least `least_step` apart.
+int64_t SizeClass(int64_t rows, int64_t least_step);
+
 }  // namespace quintet
 
 #endif  // QUINTET_DATA_DATASET_H_

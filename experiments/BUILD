@@ -18,3 +18,13 @@ torch_library(
     visibility = ["//benchmarks:__pkg__"],
     deps = ["//experiments/%s:workload" % name for name in EXPERIMENTS],
 )
+
+filegroup(
+    name = "programs",
+    srcs = ["//experiments/%s:%s" % (name, program) for name in EXPERIMENTS for program in [
+        "train",
+        "eval",
+        "predict",
+    ]],
+    visibility = ["//tools:__pkg__"],
+)

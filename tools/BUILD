@@ -7,3 +7,23 @@ sh_test(
         "environments/lint.txt",
     ],
 )
+
+sh_binary(
+    name = "package",
+    srcs = ["package.sh"],
+    data = [
+        "//experiments:programs",
+        "//tools/checkpoint",
+        "//tools/runs",
+    ],
+)
+
+sh_test(
+    name = "slurm_test",
+    size = "small",
+    srcs = ["slurm_test.sh"],
+    data = [
+        "examples/train.sbatch",
+        "//lib/testing/toy:train",
+    ],
+)

@@ -1,4 +1,5 @@
-load("//tools/build:cc.bzl", "torch_binary", "torch_library", "torch_test")
+load("//tools/build:cc.bzl", "torch_library", "torch_test")
+load("//tools/build:readers.bzl", "reader_tests")
 
 package(default_visibility = ["//:above_data"])
 
@@ -15,6 +16,16 @@ cc_library(
     deps = [
         "//data:files",
         "//third_party:json",
+    ],
+)
+
+cc_library(
+    name = "zip",
+    srcs = ["zip.cc"],
+    hdrs = ["zip.h"],
+    deps = [
+        "//data:files",
+        "//third_party:zip",
     ],
 )
 
@@ -124,7 +135,7 @@ torch_library(
     ],
     deps = [
         ":tensor_bytes",
-        "//third_party:zip",
+        ":zip",
     ],
 )
 
@@ -179,7 +190,7 @@ filegroup(
         name = name + "_test",
         srcs = [name + "_test.cc"],
         data = [":testdata"],
-        deps = deps + ["//data:testing"],
+        deps = deps + ["//data/testing"],
     )
     for name, deps in {
         "anndata": [":anndata"],
@@ -202,30 +213,17 @@ filegroup(
     }.items()
 ]
 
-# With --config=fuzz it is guided by coverage and runs under AddressSanitizer.
-torch_binary(
-    name = "fuzz",
-    testonly = True,
-    srcs = ["fuzz.cc"],
-    linkopts = ["-fsanitize=fuzzer"],
+reader_tests(
+    name = "readers",
+    data = [":testdata"],
     deps = [
+        ":anndata",
+        ":csv",
         ":flow",
         ":geometry",
         ":idx",
-        ":npy",
+        ":npz",
         ":safetensors",
         ":text_rows",
-        ":torch_file",
     ],
-)
-
-sh_test(
-    name = "fuzz_test",
-    size = "medium",
-    srcs = ["fuzz_test.sh"],
-    data = [
-        ":fuzz",
-        ":testdata",
-    ],
-    tags = ["manual"],
 )

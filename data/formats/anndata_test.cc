@@ -2,7 +2,7 @@
 
 #include <torch/torch.h>
 
-#include "data/testing.h"
+#include "data/testing/status_and_files.h"
 
 namespace quintet {
 namespace {

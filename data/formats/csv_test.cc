@@ -3,7 +3,7 @@
 #include <random>
 
 #include "absl/strings/str_join.h"
-#include "data/testing.h"
+#include "data/testing/status_and_files.h"
 
 namespace quintet {
 namespace {

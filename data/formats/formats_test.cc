@@ -7,7 +7,7 @@
 #include "data/formats/npy.h"
 #include "data/formats/png.h"
 #include "data/formats/safetensors.h"
-#include "data/testing.h"
+#include "data/testing/status_and_files.h"
 
 namespace quintet {
 namespace {

@@ -85,7 +85,8 @@ class Reader {
   }
 
   absl::Status ReadHeader() {
-    if (!rest_.starts_with("ply"))
+    if (rest_.starts_with("\xFF\xFE")) return AsText(rest_).status();
+if (!rest_.starts_with("ply"))
       return BadInput("expected a PLY file, which starts with 'ply'");
     for (size_t end = 0; (end = rest_.find('\n')) != std::string_view::npos;) {
       const std::string_view line = rest_.substr(0, end);

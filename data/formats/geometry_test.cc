@@ -4,7 +4,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "data/formats/tensor_bytes.h"
-#include "data/testing.h"
+#include "data/testing/status_and_files.h"
 
 namespace quintet {
 namespace {

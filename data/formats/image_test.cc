@@ -5,7 +5,7 @@
 
 #include "data/formats/png.h"
 #include "data/formats/text_rows.h"
-#include "data/testing.h"
+#include "data/testing/status_and_files.h"
 
 namespace quintet {
 namespace {

@@ -21,11 +21,13 @@ std::string JsonText(const AnyJson& json, int indent = -1) {
   return json.dump(indent, ' ', false, AnyJson::error_handler_t::replace);
 }
 
-// A user's file, which may nest 64 deep. Objects' keys come out sorted.
+// A user's file, which may have comments and nest 64 deep. Objects' keys come
+// out sorted.
 inline absl::StatusOr<nlohmann::json> ParseJson(std::string_view bytes) try {
   constexpr int kMostDepth = 64;
   ASSIGN_OR_RETURN(const std::string_view text, AsText(bytes));
-  nlohmann::json json = nlohmann::json::parse(text);
+  nlohmann::json json = nlohmann::json::parse(
+      text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
   // The parser does not recurse, but copying and printing do.
   std::vector<std::pair<const nlohmann::json*, int>> pending = {{&json, 1}};
   while (!pending.empty()) {

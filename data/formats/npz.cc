@@ -6,6 +6,7 @@
 
 #include "data/formats/npy.h"
 #include "data/formats/pickle.h"
+#include "data/formats/zip.h"
 
 namespace quintet {
 namespace {
@@ -91,51 +92,20 @@ absl::StatusOr<at::Tensor> ParseArray(std::string_view bytes) {
   return PickledArray(pickle).Read();
 }
 
-absl::StatusOr<at::Tensor> ReadArray(zip_t* archive, const zip_stat_t& info,
-                                     size_t archive_bytes) {
-  constexpr uint64_t kBestDeflateRatio = 1032;
-  if (info.size > kMaxNpzArrayBytes) {
-    return BadInput("it has ", info.size, " bytes, over the limit of ",
-                    kMaxNpzArrayBytes);
-  }
-  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> entry(
-      zip_fopen_index(archive, info.index, 0), &zip_fclose);
-  if (entry == nullptr || info.size > kBestDeflateRatio * archive_bytes)
-    return BadInput("it is damaged, or neither stored nor deflated");
-  // Reading on to the end makes libzip check the CRC.
-  std::string bytes(info.size, '\0');
-  char past_end = 0;
-  if (std::cmp_not_equal(zip_fread(entry.get(), bytes.data(), bytes.size()),
-                         info.size) ||
-      zip_fread(entry.get(), &past_end, 1) != 0)
-    return BadInput("it is damaged");
-  return ParseArray(bytes);
-}
-
 }  // namespace
 
 absl::StatusOr<NamedTensors> ParseNpz(std::string_view bytes,
                                       const std::vector<std::string>& names) {
-  zip_source_t* source =
-      zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr);
-  const Archive archive(bytes.empty()
-                            ? nullptr
-                            : zip_open_from_source(source, ZIP_RDONLY, nullptr),
-                        &zip_discard);
-  if (archive == nullptr) {
-    zip_source_free(source);
-    return BadInput(
-        "expected a zip archive, as numpy.savez writes; this is something "
-        "else, or is cut short");
-  }
+  constexpr uint64_t kBestDeflateRatio = 1032;
+  ASSIGN_OR_RETURN(
+      ZipReader archive,
+      ZipReader::Open(
+          bytes, std::min(kMaxNpzBytes, kBestDeflateRatio * bytes.size())));
   NamedTensors arrays;
   for (const std::string& name : names) {
-    zip_stat_t info;
-    if (zip_stat(archive.get(), (name + ".npy").c_str(), 0, &info) != 0)
-      continue;
-    ASSIGN_OR_RETURN(
-        at::Tensor array,
-        InContext(name, ReadArray(archive.get(), info, bytes.size())));
+    if (!archive.Has(name + ".npy")) continue;
+    ASSIGN_OR_RETURN(const std::string entry, archive.Read(name + ".npy"));
+    ASSIGN_OR_RETURN(at::Tensor array, InContext(name, ParseArray(entry)));
     arrays.emplace_back(name, std::move(array));
   }
   return arrays;

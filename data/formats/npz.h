@@ -15,7 +15,8 @@
 
 namespace quintet {
 
-constexpr uint64_t kMaxNpzArrayBytes = uint64_t{1} << 30;
+// Of the arrays that are read, unpacked.
+constexpr uint64_t kMaxNpzBytes = uint64_t{1} << 30;
 
 // Those of `names` that the archive holds, in that order. No other entry is
 // inflated.

@@ -2,7 +2,7 @@
 
 #include <ATen/ATen.h>
 
-#include "data/testing.h"
+#include "data/testing/status_and_files.h"
 
 namespace quintet {
 namespace {
@@ -36,7 +36,7 @@ TEST(Npz, WritesWhatItReadsAndNoticesDamage) {
               IsBadInput("cut short"));
   EXPECT_THAT(ParseNpz("", {"values"}), IsBadInput("zip archive"));
   bytes[bytes.size() / 2] ^= 1;
-  EXPECT_THAT(ParseNpz(bytes, {"values"}), IsBadInput("values: it is damaged"));
+  EXPECT_THAT(ParseNpz(bytes, {"values"}), IsBadInput("values.npy is damaged"));
   EXPECT_FALSE(WriteNpz(path / "below_a_file", {{"values", values}}).ok());
 }
 

@@ -3,7 +3,7 @@
 #include <torch/torch.h>
 
 #include "absl/strings/str_replace.h"
-#include "data/testing.h"
+#include "data/testing/status_and_files.h"
 
 namespace quintet {
 namespace {

@@ -1,10 +1,7 @@
 #include "data/formats/torch_storages.h"
 
-#include <zip.h>
-
-#include <memory>
-
 #include "data/formats/tensor_bytes.h"
+#include "data/formats/zip.h"
 
 namespace quintet {
 namespace {
@@ -51,81 +48,51 @@ absl::StatusOr<StorageUses> FindStorages(const Pickle& pickle) {
   return uses;
 }
 
-absl::Status AddStorage(std::string_view bytes, const StorageUse& use,
-                        TorchContainer& container) {
-  const auto elements =
-      static_cast<int64_t>(bytes.size() / c10::elementSize(use.type));
-  ASSIGN_OR_RETURN(const at::Tensor storage,
-                   TensorFromBytes(bytes, {elements}, use.type));
+// `fill` writes its `size` bytes.
+absl::Status AddStorage(size_t size,
+                        absl::FunctionRef<absl::Status(void*)> fill,
+                        const StorageUse& use, TorchContainer& container) {
+  if (size % c10::elementSize(use.type) != 0)
+    return BadInput("a storage of ", c10::toString(use.type), " cannot have ",
+                    size, " bytes");
+  // A bool must be 0 or 1, which a file does not promise.
+  const at::Tensor stored =
+      at::empty({static_cast<int64_t>(size / c10::elementSize(use.type))},
+                use.type == at::kBool ? at::kByte : use.type);
+  if (size > 0) RETURN_IF_ERROR(fill(stored.data_ptr()));
+  const at::Tensor storage = stored.to(use.type);
   for (const int id : use.ids) container.storages[id] = storage;
   return absl::OkStatus();
-}
-
-// `budget` is how many more bytes may be read. torch.save does not compress, so
-// the entries together are no larger than the archive.
-absl::StatusOr<std::string> ReadEntry(zip_t* archive, const std::string& name,
-                                      size_t& budget) {
-  zip_stat_t info;
-  if (zip_stat(archive, name.c_str(), ZIP_FL_ENC_RAW, &info) != 0)
-    return BadInput("the archive lacks ", name);
-  if (info.size > budget) {
-    return BadInput(
-        "entry ", name, " claims ", info.size,
-        " bytes, more than the archive holds; torch.save does not compress");
-  }
-  budget -= info.size;
-  const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> entry(
-      zip_fopen_index(archive, info.index, 0), &zip_fclose);
-  // Asking for one byte more makes libzip reach the end and check the CRC.
-  std::string bytes(info.size + 1, '\0');
-  char past_end = 0;
-  if (entry == nullptr ||
-      std::cmp_not_equal(zip_fread(entry.get(), bytes.data(), bytes.size()),
-                         info.size) ||
-      zip_fread(entry.get(), &past_end, 1) != 0) {
-    return BadInput("entry ", name, " is damaged");
-  }
-  bytes.pop_back();
-  return bytes;
 }
 
 }  // namespace
 
 absl::StatusOr<TorchContainer> ParseTorchZip(std::string_view bytes) {
-  zip_source_t* source =
-      zip_source_buffer_create(bytes.data(), bytes.size(), 0, nullptr);
-  const std::unique_ptr<zip_t, decltype(&zip_discard)> archive(
-      zip_open_from_source(source, ZIP_RDONLY, nullptr), &zip_discard);
-  if (archive == nullptr) {
-    zip_source_free(source);
-    return BadInput("the zip archive is cut short or damaged");
-  }
+  // torch.save does not compress, so its entries are no larger than the
+  // archive.
+  ASSIGN_OR_RETURN(ZipReader archive, ZipReader::Open(bytes, bytes.size()));
   // Every entry lies in one folder, named after the file as it was saved.
-  const zip_int64_t found =
-      zip_name_locate(archive.get(), "data.pkl", ZIP_FL_NODIR | ZIP_FL_ENC_RAW);
-  if (found < 0)
+  const std::optional<std::string> name = archive.Locate("data.pkl");
+  if (!name)
     return BadInput(
         "expected a file from torch.save, found a zip archive without "
         "data.pkl");
-  const std::string name = zip_get_name(archive.get(), found, ZIP_FL_ENC_RAW);
-  const std::string folder = name.substr(0, name.rfind('/') + 1);
-
-  size_t budget = bytes.size();
-  if (const auto order = ReadEntry(archive.get(), folder + "byteorder", budget);
+  const std::string folder = name->substr(0, name->rfind('/') + 1);
+  if (const auto order = archive.Read(folder + "byteorder");
       order.ok() && *order != "little") {
     return BadInput("it was saved on a big-endian machine");
   }
-  ASSIGN_OR_RETURN(const std::string pickled,
-                   ReadEntry(archive.get(), name, budget));
+  ASSIGN_OR_RETURN(const std::string pickled, archive.Read(*name));
   std::string_view rest = pickled;
   TorchContainer container;
   ASSIGN_OR_RETURN(container.pickle, ConsumePickle(rest));
   ASSIGN_OR_RETURN(const StorageUses uses, FindStorages(container.pickle));
   for (const auto& [key, use] : uses) {
-    ASSIGN_OR_RETURN(
-        const std::string data,
-        ReadEntry(archive.get(), absl::StrCat(folder, "data/", key), budget));
-    RETURN_IF_ERROR(AddStorage(data, use, container));
+    const std::string entry = absl::StrCat(folder, "data/", key);
+    ASSIGN_OR_RETURN(const size_t size, archive.Size(entry));
+    RETURN_IF_ERROR(AddStorage(
+        size, [&](void* to) { return archive.ReadInto(entry, to); }, use,
+        container));
   }
   return container;
 }
@@ -148,7 +115,11 @@ absl::StatusOr<TorchContainer> ParseTorchLegacy(std::string_view bytes) {
       return BadInput("storage ", use->first, " is cut short");
     }
     const size_t size = ReadNumber<uint64_t>(bytes) * element_size;
-    RETURN_IF_ERROR(AddStorage(bytes.substr(8, size), use->second, container));
+    const auto copy = [&](void* to) {
+      bytes.copy(static_cast<char*>(to), size, 8);
+      return absl::OkStatus();
+    };
+    RETURN_IF_ERROR(AddStorage(size, copy, use->second, container));
     bytes.remove_prefix(8 + size);
   }
   return container;

@@ -1,26 +1,12 @@
-load("//tools/build:cc.bzl", "torch_library", "torch_test")
-load("//tools/build:embed.bzl", "embedded_files")
-load("//tools/build:experiment.bzl", "experiment_programs")
-load("//tools/build:proto.bzl", "proto_cc_library")
+load("//tools/build:cc.bzl", "torch_library")
+load("//tools/build:experiment.bzl", "experiment_config", "experiment_programs", "parity_test", "programs_test")
 
 package(default_visibility = [
     "//:above_experiments",
     "//experiments/brightflow:__subpackages__",
 ])
 
-proto_cc_library(
-    name = "config_proto",
-    src = "config.proto",
-    deps = [
-        "//lib/config:options_proto",
-        "//lib/train:trainer_proto",
-    ],
-)
-
-embedded_files(
-    name = "recipes",
-    srcs = glob(["configs/*.textproto"]),
-)
+experiment_config(name = "config_proto")
 
 PARTS = [
     "evaluation",
@@ -44,36 +30,17 @@ torch_library(
 
 experiment_programs(name = "brightflow")
 
-filegroup(
-    name = "parity_cases",
-    testonly = True,
-    srcs = glob(["testdata/parity/*"]),
-)
-
-torch_test(
+parity_test(
     name = "parity_test",
-    size = "medium",
-    srcs = ["parity_test.cc"],
-    data = [":parity_cases"],
     deps = [
         ":brightflow",
-        "//data:testing",
-        "//lib/testing:parity_case",
         "//lib/train:optimizer",
     ],
 )
 
-torch_test(
+programs_test(
     name = "programs_test",
-    size = "medium",
-    srcs = ["programs_test.cc"],
-    data = [
-        ":eval",
-        ":predict",
-        ":train",
-    ],
     deps = [
         ":brightflow",
-        "//lib/testing:runs",
     ],
 )

@@ -2,7 +2,7 @@
 
 #include "data/formats/flow.h"
 #include "data/formats/image.h"
-#include "data/testing.h"
+#include "data/testing/status_and_files.h"
 #include "experiments/brightflow/experiment.h"
 #include "experiments/brightflow/inference.h"
 #include "experiments/brightflow/model/objective.h"

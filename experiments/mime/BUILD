@@ -1,26 +1,12 @@
-load("//tools/build:cc.bzl", "torch_library", "torch_test")
-load("//tools/build:embed.bzl", "embedded_files")
-load("//tools/build:experiment.bzl", "experiment_programs")
-load("//tools/build:proto.bzl", "proto_cc_library")
+load("//tools/build:cc.bzl", "torch_library")
+load("//tools/build:experiment.bzl", "experiment_config", "experiment_programs", "parity_test", "programs_test")
 
 package(default_visibility = [
     "//:above_experiments",
     "//experiments/mime:__subpackages__",
 ])
 
-proto_cc_library(
-    name = "config_proto",
-    src = "config.proto",
-    deps = [
-        "//lib/config:options_proto",
-        "//lib/train:trainer_proto",
-    ],
-)
-
-embedded_files(
-    name = "recipes",
-    srcs = glob(["configs/*.textproto"]),
-)
+experiment_config(name = "config_proto")
 
 cc_library(
     name = "views",
@@ -57,11 +43,8 @@ torch_library(
 
 experiment_programs(name = "mime")
 
-torch_test(
+parity_test(
     name = "parity_test",
-    size = "medium",
-    srcs = ["parity_test.cc"],
-    data = glob(["testdata/parity/*"]),
     deps = [
         ":mime",
         "//kernels/activation:cuda_stand_in",
@@ -70,18 +53,15 @@ torch_test(
         "//kernels/attention:cuda_stand_in",
         "//kernels/box_overlap:cuda_stand_in",
         "//kernels/logistic_mixture:cuda_stand_in",
-        "//lib/testing:parity_case",
     ],
 )
 
-torch_test(
+programs_test(
     name = "programs_test",
-    size = "medium",
-    srcs = ["programs_test.cc"],
-    data = [
-        ":eval",
-        ":predict",
-        ":train",
-    ] + glob(["examples/*"]),
-    deps = ["//lib/testing:runs"],
+    data = [":examples"],
+)
+
+filegroup(
+    name = "examples",
+    srcs = glob(["examples/*"]),
 )

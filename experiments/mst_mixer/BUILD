@@ -1,26 +1,13 @@
-load("//tools/build:cc.bzl", "torch_library", "torch_test")
-load("//tools/build:embed.bzl", "embedded_files")
-load("//tools/build:experiment.bzl", "experiment_programs")
-load("//tools/build:proto.bzl", "proto_cc_library")
+load("//tools/build:cc.bzl", "torch_library")
+load("//tools/build:experiment.bzl", "experiment_config", "experiment_programs", "parity_test", "programs_test")
+load("//tools/build:readers.bzl", "reader_tests")
 
 package(default_visibility = [
     "//:above_experiments",
     "//experiments/mst_mixer:__subpackages__",
 ])
 
-proto_cc_library(
-    name = "config_proto",
-    src = "config.proto",
-    deps = [
-        "//lib/config:options_proto",
-        "//lib/train:trainer_proto",
-    ],
-)
-
-embedded_files(
-    name = "recipes",
-    srcs = glob(["configs/*.textproto"]),
-)
+experiment_config(name = "config_proto")
 
 torch_library(
     name = "mst_mixer",
@@ -48,35 +35,26 @@ torch_library(
 
 experiment_programs(name = "mst_mixer")
 
-torch_test(
+parity_test(
     name = "parity_test",
-    size = "medium",
-    srcs = [
-        "parity_test.cc",
-        "parity_test.h",
-        "parity_text_test.cc",
-    ],
-    data = glob(["testdata/parity/*"]),
     deps = [
         ":mst_mixer",
-        "//data:testing",
         "//lib/cli:recipes",
-        "//lib/testing:parity_case",
     ],
 )
 
-torch_test(
+programs_test(
     name = "programs_test",
-    size = "medium",
-    srcs = ["programs_test.cc"],
-    data = [
-        ":eval",
-        ":predict",
-        ":train",
-    ],
     deps = [
         "//data/formats:safetensors",
         "//experiments/mst_mixer/data",
-        "//lib/testing:runs",
+    ],
+)
+
+reader_tests(
+    name = "readers",
+    deps = [
+        "//experiments/mst_mixer/data:corpus",
+        "//experiments/mst_mixer/metrics",
     ],
 )

@@ -3,7 +3,7 @@
 #include "experiments/mst_mixer/parity_test.h"
 
 #include "absl/strings/ascii.h"
-#include "data/testing.h"
+#include "data/testing/status_and_files.h"
 #include "experiments/mst_mixer/answering.h"
 #include "experiments/mst_mixer/experiment.h"
 #include "kernels/testing/harness.h"

@@ -5,7 +5,7 @@
 #include "absl/strings/str_join.h"
 #include "data/formats/csv.h"
 #include "data/formats/npy.h"
-#include "data/testing.h"
+#include "data/testing/status_and_files.h"
 #include "experiments/mst_mixer/metrics/meteor.h"
 #include "experiments/mst_mixer/metrics/overlap.h"
 #include "experiments/mst_mixer/metrics/ptb.h"

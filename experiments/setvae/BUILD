@@ -1,26 +1,12 @@
 load("//tools/build:cc.bzl", "torch_library", "torch_test")
-load("//tools/build:embed.bzl", "embedded_files")
-load("//tools/build:experiment.bzl", "experiment_programs")
-load("//tools/build:proto.bzl", "proto_cc_library")
+load("//tools/build:experiment.bzl", "experiment_config", "experiment_programs", "parity_test", "programs_test")
 
 package(default_visibility = [
     "//:above_experiments",
     "//experiments/setvae:__subpackages__",
 ])
 
-proto_cc_library(
-    name = "config_proto",
-    src = "config.proto",
-    deps = [
-        "//lib/config:options_proto",
-        "//lib/train:trainer_proto",
-    ],
-)
-
-embedded_files(
-    name = "recipes",
-    srcs = glob(["configs/*.textproto"]),
-)
+experiment_config(name = "config_proto")
 
 torch_library(
     name = "setvae",
@@ -50,41 +36,25 @@ torch_library(
 
 experiment_programs(name = "setvae")
 
-torch_test(
+parity_test(
     name = "parity_test",
-    size = "medium",
-    srcs = ["parity_test.cc"],
-    data = [":parity_cases"],
     deps = [
         ":setvae",
         "//kernels/chamfer:cuda_stand_in",
         "//kernels/chamfer_pairs:cuda_stand_in",
         "//kernels/induced_level:cuda_stand_in",
         "//kernels/matching:cuda_stand_in",
-        "//lib/testing:parity_case",
     ],
 )
 
-filegroup(
-    name = "parity_cases",
-    testonly = True,
-    srcs = glob(["testdata/parity/*"]),
-)
-
-torch_test(
+programs_test(
     name = "programs_test",
-    size = "medium",
-    srcs = ["programs_test.cc"],
     data = [
-        ":eval",
-        ":predict",
-        ":train",
         "//data/formats:testdata",
         "//data/samples:mnist_files",
     ],
     deps = [
         "//data/formats:npy",
-        "//lib/testing:runs",
     ],
 )
 
@@ -93,7 +63,7 @@ torch_test(
     srcs = ["graph_test.cc"],
     deps = [
         ":setvae",
-        "//data:testing",
+        "//data/testing",
         "//kernels/testing:harness",
     ],
 )

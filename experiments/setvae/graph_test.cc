@@ -3,7 +3,7 @@
 #include <ATen/record_function.h>
 #include <torch/torch.h>
 
-#include "data/testing.h"
+#include "data/testing/status_and_files.h"
 #include "experiments/setvae/data/set_dataset.h"
 #include "experiments/setvae/experiment.h"
 #include "kernels/testing/harness.h"

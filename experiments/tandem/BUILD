@@ -1,26 +1,12 @@
-load("//tools/build:cc.bzl", "torch_library", "torch_test")
-load("//tools/build:embed.bzl", "embedded_files")
-load("//tools/build:experiment.bzl", "experiment_programs")
-load("//tools/build:proto.bzl", "proto_cc_library")
+load("//tools/build:cc.bzl", "torch_library")
+load("//tools/build:experiment.bzl", "experiment_config", "experiment_programs", "parity_test", "programs_test")
 
 package(default_visibility = [
     "//:above_experiments",
     "//experiments/tandem:__subpackages__",
 ])
 
-proto_cc_library(
-    name = "config_proto",
-    src = "config.proto",
-    deps = [
-        "//lib/config:options_proto",
-        "//lib/train:trainer_proto",
-    ],
-)
-
-embedded_files(
-    name = "recipes",
-    srcs = glob(["configs/*.textproto"]),
-)
+experiment_config(name = "config_proto")
 
 cc_library(
     name = "stages",
@@ -74,37 +60,20 @@ cc_binary(
 
 experiment_programs(name = "tandem")
 
-filegroup(
-    name = "parity_cases",
-    testonly = True,
-    srcs = glob(["testdata/parity/*"]),
-)
-
-torch_test(
+parity_test(
     name = "parity_test",
-    size = "medium",
-    srcs = ["parity_test.cc"],
-    data = [":parity_cases"],
     deps = [
         ":tandem",
-        "//data:testing",
-        "//lib/testing:parity_case",
     ],
 )
 
-torch_test(
+programs_test(
     name = "programs_test",
-    size = "medium",
-    srcs = ["programs_test.cc"],
     data = [
         "testdata/lightning_settings.ckpt",
-        ":eval",
         ":example",
-        ":predict",
-        ":train",
     ],
     deps = [
         ":depth_estimator",
-        "//lib/testing:runs",
     ],
 )

@@ -1,6 +1,6 @@
 #include <torch/torch.h>
 
-#include "data/testing.h"
+#include "data/testing/status_and_files.h"
 #include "experiments/tandem/data/frames.h"
 #include "experiments/tandem/data/window_dataset.h"
 #include "experiments/tandem/edge_filter.h"

@@ -1,51 +1,9 @@
-load("//tools/build:cc.bzl", "torch_library", "torch_test")
-load("//tools/build:cuda.bzl", "cuda_library")
+load("//tools/build:kernel.bzl", "kernel_op")
 
 package(default_visibility = ["//:above_kernels"])
 
-# The targets of kernel_op, but for maths that draws from //kernels/random.
-cc_library(
-    name = "args",
-    hdrs = ["op_args.h"],
-    textual_hdrs = ["op_math-inl.h"],
-    deps = ["//kernels/random:args"],
-)
-
-cc_library(
-    name = "cpu",
-    srcs = ["op_cpu.cc"],
-    deps = [
-        ":args",
-        "//kernels/common:cpu",
-    ],
-)
-
-cuda_library(
-    name = "cuda",
-    src = "op_cuda.cu",
-    deps = [":args"],
-)
-
-torch_library(
+kernel_op(
     name = "attention",
-    srcs = [
-        "op.cc",
-        "op_reference.cc",
-    ],
-    hdrs = ["op.h"],
-    deps = [
-        ":cpu",
-        ":cuda",
-        "//kernels/random",
-    ],
-)
-
-torch_test(
-    name = "op_test",
-    srcs = ["op_test.cc"],
-    deps = [
-        ":attention",
-        ":cuda_stand_in",
-        "//kernels/testing:harness",
-    ],
+    math_deps = ["//kernels/random:args"],
+    deps = ["//kernels/random"],
 )

@@ -80,8 +80,8 @@ struct UpsamplePixel {
 
 #pragma unroll
     for (int c = 0; c < kMostUpsampledChannels; ++c) {
-      if (!kBackward || c >= args.channels) continue;
-      for (int k = 0; k < kNeighbours; ++k)
+      if (c >= args.channels) continue;
+      for (int k = 0; kBackward && k < kNeighbours; ++k)
         StoreRowSum(args.grad_neighbours +
                         (pixel * kNeighbours + k) * args.channels + c,
                     grad_values[c][k]);

@@ -1,30 +1,5 @@
-load("//tools/build:cc.bzl", "torch_library", "torch_test")
+load("//tools/build:kernel.bzl", "kernel_op")
 
 package(default_visibility = ["//:above_kernels"])
 
-cc_library(
-    name = "cpu",
-    srcs = ["op_cpu.cc"],
-    hdrs = ["op_args.h"],
-    textual_hdrs = glob(["*-inl.h"]),
-    deps = ["//kernels/common:cpu"],
-)
-
-torch_library(
-    name = "narrow_conv",
-    srcs = ["op.cc"],
-    hdrs = ["op.h"],
-    deps = [
-        ":cpu",
-        "//kernels/common",
-    ],
-)
-
-torch_test(
-    name = "op_test",
-    srcs = ["op_test.cc"],
-    deps = [
-        ":narrow_conv",
-        "//kernels/testing:harness",
-    ],
-)
+kernel_op(name = "narrow_conv")

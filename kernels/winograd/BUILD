@@ -1,29 +1,8 @@
-load("//tools/build:cc.bzl", "torch_library", "torch_test")
+load("//tools/build:kernel.bzl", "kernel_op")
 
 package(default_visibility = ["//:above_kernels"])
 
-cc_library(
-    name = "cpu",
-    srcs = ["op_cpu.cc"],
-    hdrs = ["op_args.h"],
-    deps = ["//kernels/common:cpu"],
-)
-
-torch_library(
+kernel_op(
     name = "winograd",
-    srcs = ["op.cc"],
-    hdrs = ["op.h"],
-    deps = [
-        ":cpu",
-        "//kernels/tap_product",
-    ],
-)
-
-torch_test(
-    name = "op_test",
-    srcs = ["op_test.cc"],
-    deps = [
-        ":winograd",
-        "//kernels/testing:harness",
-    ],
+    deps = ["//kernels/tap_product"],
 )

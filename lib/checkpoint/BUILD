@@ -29,6 +29,6 @@ torch_test(
     data = ["//data/formats:testdata"],
     deps = [
         ":checkpoint",
-        "//data:testing",
+        "//data/testing",
     ],
 )

@@ -112,7 +112,18 @@ absl::Status Check(const ExperimentDefinition& definition,
   return absl::OkStatus();
 }
 
-void SayWhatIsNext(const ExperimentDefinition& definition, const Config& config,
+// As this program was started: by Bazel, or from a package.
+std::string PredictCommand(const ExperimentDefinition& definition,
+                           const Path& program) {
+  const Path beside = program.parent_path() / "predict";
+  if (std::getenv("BUILD_WORKSPACE_DIRECTORY") == nullptr &&
+      program.has_parent_path() && Exists(beside))
+    return ShellWord(beside.string());
+  return absl::StrCat("tools/bazel run //experiments/", definition.name,
+                      ":predict --");
+}
+
+void SayWhatIsNext(const std::string& predict, const Config& config,
                    const TrainingResult& result) {
   const std::string out = result.out.string();
   if (result.signal != 0) {
@@ -126,8 +137,8 @@ void SayWhatIsNext(const ExperimentDefinition& definition, const Config& config,
             << (TrainerSection(config).log().report()
                     ? "\nReport: " + (result.out / "report.html").string()
                     : "")
-            << "\nNext:   tools/bazel run //experiments/" << definition.name
-            << ":predict -- " << ShellWord("--checkpoint=" + out);
+            << "\nNext:   " << predict << " "
+            << ShellWord("--checkpoint=" + out);
 }
 
 absl::StatusOr<int> Run(const ExperimentDefinition& definition,
@@ -159,7 +170,8 @@ absl::StatusOr<int> Run(const ExperimentDefinition& definition,
   ASSIGN_OR_RETURN(
       const TrainingResult result,
       Train({definition, *config, out, invocation.world, invocation.command}));
-  SayWhatIsNext(definition, *config, result);
+  SayWhatIsNext(PredictCommand(definition, invocation.command[0]), *config,
+                result);
   return result.signal == 0 ? 0 : 128 + result.signal;
 }
 

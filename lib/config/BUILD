@@ -1,5 +1,6 @@
 load("//tools/build:cc.bzl", "torch_test")
 load("//tools/build:proto.bzl", "proto_cc_library")
+load("//tools/build:readers.bzl", "reader_tests")
 
 package(default_visibility = ["//:above_lib"])
 
@@ -34,7 +35,15 @@ torch_test(
     srcs = ["config_test.cc"],
     deps = [
         ":config",
-        "//data:testing",
+        "//data/testing",
+        "//lib/train:trainer_proto",
+    ],
+)
+
+reader_tests(
+    name = "readers",
+    deps = [
+        ":config",
         "//lib/train:trainer_proto",
     ],
 )

@@ -1,6 +1,6 @@
 #include <random>
 
-#include "data/testing.h"
+#include "data/testing/status_and_files.h"
 #include "lib/config/help.h"
 #include "lib/config/text.h"
 #include "lib/train/trainer.pb.h"

@@ -14,7 +14,7 @@ torch_test(
     srcs = ["world_test.cc"],
     deps = [
         ":world",
-        "//data:testing",
+        "//data/testing",
     ],
 )
 

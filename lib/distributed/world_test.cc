@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "data/testing.h"
+#include "data/testing/status_and_files.h"
 
 namespace quintet {
 namespace {

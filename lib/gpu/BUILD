@@ -26,6 +26,6 @@ torch_test(
     srcs = ["gpu_test.cc"],
     deps = [
         ":gpu",
-        "//data:testing",
+        "//data/testing",
     ],
 )

@@ -1,6 +1,6 @@
 #include <torch/torch.h>
 
-#include "data/testing.h"
+#include "data/testing/status_and_files.h"
 #include "lib/gpu/graph_cache.h"
 
 namespace quintet::gpu {

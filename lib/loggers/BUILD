@@ -73,10 +73,10 @@ torch_library(
         ":report_style",
         ":tensorboard_proto",
         ":wandb_proto",
+        "//data:http",
         "//data/formats:png",
         "//data/formats:tensor_bytes",
         "//lib/train:trainer_proto",
-        "//third_party:curl",
         "//third_party:zlib",
     ],
 )
@@ -86,7 +86,7 @@ torch_test(
     srcs = ["report_test.cc"],
     deps = [
         ":loggers",
-        "//data:testing",
+        "//data/testing",
     ],
 )
 

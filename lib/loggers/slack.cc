@@ -1,7 +1,5 @@
 #include "lib/loggers/slack.h"
 
-#include <curl/curl.h>
-
 #include <atomic>
 #include <condition_variable>
 #include <deque>
@@ -11,6 +9,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "absl/strings/str_replace.h"
+#include "data/http.h"
 
 namespace quintet {
 namespace {
@@ -33,19 +32,17 @@ Reply Post(const std::string& webhook, const std::string& text,
   const std::string escaped =
       absl::StrReplaceAll(text, {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}});
   const std::string body = JsonText(Json{{"text", escaped}, {"mrkdwn", false}});
-  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> owner(
-      curl_easy_init(), &curl_easy_cleanup);
+  const HttpRequest owner = NewHttpRequest(webhook);
   const std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers(
       curl_slist_append(nullptr, "Content-Type: application/json"),
       &curl_slist_free_all);
   CURL* curl = owner.get();
-  curl_easy_setopt(curl, CURLOPT_URL, webhook.c_str());
   curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "https,http");
   curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
   curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body.c_str());
   curl_easy_setopt(curl, CURLOPT_TIMEOUT_MS,
                    absl::ToInt64Milliseconds(timeout));
-  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+
   curl_easy_setopt(curl, CURLOPT_QUICK_EXIT,
                    1L);  // Does not wait for a stuck name lookup.
   const curl_write_callback discard = [](char*, size_t size, size_t count,

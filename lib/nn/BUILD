@@ -15,5 +15,13 @@ torch_library(
         "conv_weights.h",
         "norm.h",
     ],
-    deps = ["//kernels/norm_relu"],
+    deps = [
+        ":children",
+        "//kernels/norm_relu",
+    ],
+)
+
+cc_library(
+    name = "children",
+    hdrs = ["children.h"],
 )

@@ -4,8 +4,8 @@
 #include <torch/nn/module.h>
 
 #include <cmath>
-#include <memory>
-#include <string>
+
+#include "lib/nn/children.h"
 
 namespace quintet::nn {
 
@@ -23,12 +23,6 @@ struct ConvWeights : torch::nn::Module {
 
   at::Tensor weight, bias;
 };
-
-// Adds a module that only groups others under a name.
-inline torch::nn::Module& AddFolder(torch::nn::Module& parent,
-                                    const std::string& name) {
-  return *parent.register_module(name, std::make_shared<torch::nn::Module>());
-}
 
 }  // namespace quintet::nn
 

@@ -21,7 +21,7 @@ torch_library(
     srcs = ["runs.cc"],
     hdrs = ["runs.h"],
     deps = [
-        "//data:testing",
+        "//data/testing",
         "//lib/checkpoint",
         "//lib/cli:subprocess",
         "//lib/loggers",

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "data/testing.h"
+#include "data/testing/status_and_files.h"
 #include "lib/checkpoint/checkpoint.h"
 #include "lib/cli/subprocess.h"
 #include "lib/loggers/logger.h"

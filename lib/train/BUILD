@@ -138,7 +138,7 @@ torch_test(
     srcs = ["schedule_test.cc"],
     deps = [
         ":optimizer",
-        "//data:testing",
+        "//data/testing",
         "//lib/config",
     ],
 )

@@ -1,6 +1,6 @@
 #include "lib/train/schedule.h"
 
-#include "data/testing.h"
+#include "data/testing/status_and_files.h"
 #include "lib/config/text.h"
 
 namespace quintet {

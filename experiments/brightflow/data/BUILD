@@ -1,4 +1,5 @@
 load("//tools/build:cc.bzl", "torch_library", "torch_test")
+load("//tools/build:readers.bzl", "reader_tests")
 
 package(default_visibility = ["//experiments/brightflow:__subpackages__"])
 
@@ -43,7 +44,12 @@ torch_test(
     srcs = ["data_test.cc"],
     deps = [
         ":data",
-        "//data:testing",
+        "//data/testing",
         "//kernels/common:warp",
     ],
+)
+
+reader_tests(
+    name = "readers",
+    deps = [":data"],
 )

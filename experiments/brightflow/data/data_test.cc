@@ -2,7 +2,7 @@
 
 #include "data/formats/flow.h"
 #include "data/formats/png.h"
-#include "data/testing.h"
+#include "data/testing/status_and_files.h"
 #include "experiments/brightflow/data/augment.h"
 #include "experiments/brightflow/data/layers.h"
 #include "experiments/brightflow/data/pair_dataset.h"

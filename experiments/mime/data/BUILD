@@ -1,4 +1,5 @@
 load("//tools/build:cc.bzl", "torch_library", "torch_test")
+load("//tools/build:readers.bzl", "reader_tests")
 
 package(default_visibility = ["//experiments/mime:__subpackages__"])
 
@@ -54,6 +55,12 @@ torch_test(
     srcs = ["data_test.cc"],
     deps = [
         ":data",
-        "//data:testing",
+        "//data/testing",
     ],
+)
+
+reader_tests(
+    name = "readers",
+    data = ["//experiments/mime:examples"],
+    deps = [":data"],
 )

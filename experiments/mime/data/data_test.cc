@@ -3,7 +3,7 @@
 #include <set>
 
 #include "data/formats/npz.h"
-#include "data/testing.h"
+#include "data/testing/status_and_files.h"
 #include "experiments/mime/data/generated.h"
 #include "experiments/mime/data/masks.h"
 #include "experiments/mime/data/plan_file.h"
@@ -231,7 +231,7 @@ TEST(PlanFile, MistakesNameTheirPlace) {
               IsBadInput("no area"));
   EXPECT_THAT(ParsePlan(std::string(100000, '[') + std::string(100000, ']'), {},
                         kReach, 64),
-              IsBadInput("expected an object"));
+              IsBadInput("nests at most 64"));
 }
 
 TEST(Catalogue, NamesTheNearestOfTheSameClass) {

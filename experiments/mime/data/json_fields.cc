@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "absl/strings/str_join.h"
-#include "data/files.h"
+#include "data/formats/json.h"
 #include "lib/config/nearest_name.h"
 
 namespace quintet::mime {
@@ -88,17 +88,11 @@ int JsonField::OneOf(const std::vector<std::string>& names) const {
 
 absl::Status ReadJson(std::string_view bytes,
                       absl::FunctionRef<void(const JsonField&)> read) try {
-  ASSIGN_OR_RETURN(const std::string_view text, AsText(bytes));
-  const nlohmann::json document = nlohmann::json::parse(
-      text, nullptr, /*allow_exceptions=*/true, /*ignore_comments=*/true);
+  ASSIGN_OR_RETURN(const nlohmann::json document, ParseJson(bytes));
   read(JsonField(document, ""));
   return absl::OkStatus();
 } catch (const JsonField::Refusal& refusal) {
   return BadInput(refusal.what());
-} catch (const nlohmann::json::exception& error) {
-  const std::string_view message = error.what();  // After its "[id] ".
-  return BadInput("expected JSON: ",
-                  message.substr(message.find(' ') + 1, 300));
 }
 
 }  // namespace quintet::mime

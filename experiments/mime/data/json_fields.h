@@ -47,7 +47,6 @@ class JsonField {
   std::string place_;
 };
 
-// Comments are allowed.
 absl::Status ReadJson(std::string_view bytes,
                       absl::FunctionRef<void(const JsonField&)> read);
 

@@ -9,7 +9,7 @@
 #include "data/formats/csv.h"
 #include "data/formats/npz.h"
 #include "data/generated.h"
-#include "data/random.h"
+#include "data/hold_out.h"
 #include "experiments/mime/data/generated.h"
 #include "experiments/mime/data/masks.h"
 #include "experiments/mime/data/room_file.h"
@@ -204,19 +204,20 @@ absl::Status RoomFolder::AssignSplits() {
 
 // By a hash of its name, so that adding houses moves no other.
 void RoomFolder::HoldOutHouses() {
-  const auto rank = [](const Entry& entry) {
-    return static_cast<double>(
-               DeriveKey(HashName(Field(entry.name, 0)), "holdout") >> 11) *
-           0x1p-53;
+  const auto house = [](const Entry& entry) {
+    return std::string(Field(entry.name, 0));
   };
-  std::set<double> ranks;
-  for (const Entry& entry : entries_) ranks.insert(rank(entry));
-  // However few the houses, one trains, and one validates if there are two.
-  const double cut = std::max(data_.holdout(), *ranks.begin());
-  for (Entry& entry : entries_) {
-    const bool held = rank(entry) <= cut && rank(entry) < *ranks.rbegin();
-    entry.split = held ? "val" : "train";
-  }
+  std::set<std::string> houses;
+  for (const Entry& entry : entries_) houses.insert(house(entry));
+  std::vector<std::string> held(houses.begin(), houses.end());
+  if (held.size() > 1)
+    KeepSide(/*held_out=*/true, data_.holdout(), /*seed=*/0, std::identity(),
+             held);
+  for (Entry& entry : entries_)
+    entry.split =
+        houses.size() > 1 && std::ranges::binary_search(held, house(entry))
+            ? "val"
+            : "train";
 }
 
 absl::StatusOr<Room> RoomFolder::ReadRoom(const Entry& entry) const {

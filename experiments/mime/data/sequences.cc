@@ -2,7 +2,6 @@
 
 #include <ATen/ATen.h>
 
-#include <bit>
 #include <numbers>
 
 #include "absl/crc/crc32c.h"
@@ -59,9 +58,7 @@ void PadToSizeClass(Batch& batch) {
   TensorMap& tensors = batch.tensors;
   const int64_t tokens = tensors["order"].numel();
   // The added sequence needs two tokens, since its second is read as a query.
-  const auto step = static_cast<int64_t>(
-      std::max<uint64_t>(32, std::bit_floor<uint64_t>(tokens) / 8));
-  const int64_t padded = (tokens + 2 + step - 1) / step * step;
+  const int64_t padded = SizeClass(tokens + 2, 32);
   for (const char* name : {"labels", "boxes", "anchors"})
     tensors[name] = at::pad(tensors[name], {0, 0, 0, padded - tokens});
   tensors["order"] = at::cat({tensors["order"], at::arange(tokens, padded)});

@@ -19,6 +19,7 @@ torch_library(
         "//kernels/logistic_mixture",
         "//kernels/tap_product",
         "//kernels/winograd",
+        "//lib/nn:children",
     ],
 )
 

@@ -125,7 +125,7 @@ class ResidualBlock {
                {inputs, outputs, 3, inputs == outputs ? 1 : 2}, frozen),
         second_(own, "conv2", "bn2", {outputs, outputs, 3, 1}, frozen) {
     if (inputs == outputs) return;
-    shortcut_.emplace(AddGroup(own, "downsample"), "0", "1",
+    shortcut_.emplace(AddFolder(own, "downsample"), "0", "1",
                       Unit::Shape{inputs, outputs, 1, 2}, frozen);
   }
 
@@ -142,17 +142,17 @@ class ResidualBlock {
 class ResNet18 : public FloorEncoder {
  public:
   explicit ResNet18(const EncoderConfig& config)
-      : network_(AddGroup(*this, "_feature_extractor")),
+      : network_(AddFolder(*this, "_feature_extractor")),
         stem_(network_, "conv1", "bn1",
               {config.input_channels(), config.width(), 7, 2},
               config.freeze_bn()) {
     int64_t channels = config.width();
     for (int stage = 0; stage < 4; ++stage) {
       torch::nn::Module& layer =
-          AddGroup(network_, "layer" + std::to_string(stage + 1));
+          AddFolder(network_, "layer" + std::to_string(stage + 1));
       for (const char* name : {"0", "1"}) {
         const int64_t inputs = std::exchange(channels, config.width() << stage);
-        blocks_.emplace_back(AddGroup(layer, name), inputs, channels,
+        blocks_.emplace_back(AddFolder(layer, name), inputs, channels,
                              config.freeze_bn());
       }
     }
@@ -178,8 +178,8 @@ class ResNet18 : public FloorEncoder {
 class AlexNet : public FloorEncoder {
  public:
   explicit AlexNet(const EncoderConfig& config) {
-    torch::nn::Module& network = AddGroup(*this, "_feature_extractor");
-    torch::nn::Module& features = AddGroup(network, "features");
+    torch::nn::Module& network = AddFolder(*this, "_feature_extractor");
+    torch::nn::Module& features = AddFolder(network, "features");
     for (const auto& [name, options] :
          {std::pair("0", Conv2dOptions(config.input_channels(), 64, 11)
                              .stride(4)
@@ -191,7 +191,7 @@ class AlexNet : public FloorEncoder {
       layers_.push_back(features.register_module(name, Conv2d(options)));
     }
     // The original stores ImageNet's classifier, and never uses it.
-    torch::nn::Module& classifier = AddGroup(network, "classifier");
+    torch::nn::Module& classifier = AddFolder(network, "classifier");
     classifier.register_module("1", Linear(kFlatWidth, 4096));
     classifier.register_module("4", Linear(4096, 4096));
     classifier.register_module("6", Linear(4096, 1000));

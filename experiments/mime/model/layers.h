@@ -10,9 +10,11 @@
 #include <vector>
 
 #include "kernels/tap_product/op.h"
+#include "lib/nn/children.h"
 
 namespace quintet::mime {
 
+using nn::AddFolder;
 using torch::nn::Linear;
 
 // Layers of one shape on x [rows, in] or [rows, layers, in], as one product.
@@ -31,17 +33,11 @@ inline at::Tensor Apply(const Linear& layer, const at::Tensor& x) {
   return ApplyAll({layer}, x).squeeze(1);
 }
 
-// A level of the original's state_dict names, with no behaviour.
-inline torch::nn::Module& AddGroup(torch::nn::Module& parent,
-                                   const std::string& name) {
-  return *parent.register_module(name, std::make_shared<torch::nn::Module>());
-}
-
 // As in a Sequential with a ReLU after each: layers "0", "2", "4"...
 inline std::vector<Linear> AddMlp(torch::nn::Module& parent,
                                   const std::string& name,
                                   const std::vector<int64_t>& widths) {
-  torch::nn::Module& group = AddGroup(parent, name);
+  torch::nn::Module& group = AddFolder(parent, name);
   std::vector<Linear> layers;
   for (size_t i = 0; i + 1 < widths.size(); ++i) {
     layers.emplace_back(group.register_module(

@@ -35,7 +35,7 @@ class Transformer::Layer : public torch::nn::Module {
         index_(index) {
     const int64_t width = heads_ * value_width_;
     const int64_t hidden = config.feed_forward_dimensions();
-    torch::nn::Module& attention = AddGroup(*this, "attention");
+    torch::nn::Module& attention = AddFolder(*this, "attention");
     const auto project = [&](const std::string& name, int64_t head_width) {
       return attention.register_module(name + "_projection",
                                        Linear(width, heads_ * head_width));
@@ -119,7 +119,7 @@ class Transformer::Layer : public torch::nn::Module {
 };
 
 Transformer::Transformer(const ModelConfig& config) {
-  torch::nn::Module& layers = AddGroup(*this, "layers");
+  torch::nn::Module& layers = AddFolder(*this, "layers");
   for (int index = 0; index < config.n_layers(); ++index) {
     layers_.push_back(layers.register_module(
         std::to_string(index), std::make_shared<Layer>(config, index)));

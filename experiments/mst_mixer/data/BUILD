@@ -21,11 +21,11 @@ cc_library(
     ],
     deps = [
         "//data:generated",
+        "//data:http",
         "//data/formats:csv",
         "//experiments/mst_mixer:config_proto",
         "//experiments/mst_mixer/text",
         "//lib/loggers:console",
-        "//third_party:curl",
     ],
 )
 
@@ -57,6 +57,6 @@ torch_test(
     srcs = ["data_test.cc"],
     deps = [
         ":data",
-        "//data:testing",
+        "//data/testing",
     ],
 )

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "data/formats/npy.h"
-#include "data/testing.h"
+#include "data/testing/status_and_files.h"
 #include "experiments/mst_mixer/data/demo.h"
 #include "experiments/mst_mixer/data/question_set.h"
 #include "experiments/mst_mixer/data/splits.h"

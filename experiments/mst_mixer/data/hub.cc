@@ -1,6 +1,5 @@
 #include "experiments/mst_mixer/data/hub.h"
 
-#include <curl/curl.h>
 #include <sys/file.h>
 
 #include <cstdlib>
@@ -9,6 +8,7 @@
 #include "absl/strings/str_format.h"
 #include "absl/strings/str_join.h"
 #include "data/generated.h"
+#include "data/http.h"
 #include "experiments/mst_mixer/text/regex.h"
 #include "lib/loggers/console.h"
 
@@ -45,23 +45,17 @@ struct Transfer {
 };
 
 absl::Status Download(const std::string& url, OutputFile& file) {
-  const std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> owner(
-      curl_easy_init(), &curl_easy_cleanup);
+  const HttpRequest owner = NewHttpRequest(url);
   CURL* curl = owner.get();
   Transfer transfer = {file};
-  curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
   curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "https,http,file");
   curl_easy_setopt(curl, CURLOPT_REDIR_PROTOCOLS_STR,
                    url.starts_with("https") ? "https" : "https,http");
-  for (const CURLoption option : {CURLOPT_FOLLOWLOCATION, CURLOPT_FAILONERROR,
-                                  CURLOPT_NOSIGNAL, CURLOPT_LOW_SPEED_LIMIT})
+  for (const CURLoption option :
+       {CURLOPT_FOLLOWLOCATION, CURLOPT_FAILONERROR, CURLOPT_LOW_SPEED_LIMIT})
     curl_easy_setopt(curl, option, 1L);
   curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, 30L);
   curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, 120L);
-  for (const char* variable : {"SSL_CERT_FILE", "CURL_CA_BUNDLE"}) {
-    if (const char* bundle = std::getenv(variable); bundle && *bundle != '\0')
-      curl_easy_setopt(curl, CURLOPT_CAINFO, bundle);
-  }
   curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, &Transfer::Write);
   curl_easy_setopt(curl, CURLOPT_WRITEDATA, &transfer);
   curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, &Transfer::Report);

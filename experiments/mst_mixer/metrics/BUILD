@@ -22,8 +22,8 @@ cc_library(
         "wups.h",
     ],
     deps = [
+        "//data/formats:zip",
         "//experiments/mst_mixer/text",
-        "//third_party:zip",
         "//third_party:zlib",
     ],
 )
@@ -35,6 +35,6 @@ cc_test(
     linkopts = ["-lgtest_main"],
     deps = [
         ":metrics",
-        "//data:testing",
+        "//data/testing",
     ],
 )

@@ -1,12 +1,12 @@
 #include "experiments/mst_mixer/metrics/meteor_tables.h"
 
-#include <zip.h>
 #include <zlib.h>
 
 #include <algorithm>
 #include <memory>
 
 #include "absl/functional/function_ref.h"
+#include "data/formats/zip.h"
 
 namespace quintet::mst_mixer {
 namespace {
@@ -62,20 +62,11 @@ void FindSenses(std::span<const Attempt> attempts, Lookup senses_of,
 }
 
 absl::StatusOr<Words> LinesInJar(const Path& jar, const char* name) {
-  constexpr zip_uint64_t kMostBytes = 64 << 20;
-  const std::unique_ptr<zip_t, decltype(&zip_discard)> archive(
-      zip_open(jar.c_str(), ZIP_RDONLY, nullptr), &zip_discard);
-  zip_stat_t entry;
-  if (archive != nullptr && zip_stat(archive.get(), name, 0, &entry) == 0 &&
-      entry.size <= kMostBytes) {
-    const std::unique_ptr<zip_file_t, decltype(&zip_fclose)> file(
-        zip_fopen(archive.get(), name, 0), &zip_fclose);
-    std::string text(entry.size, '\0');
-    if (file != nullptr &&
-        zip_fread(file.get(), text.data(), text.size()) == std::ssize(text))
-      return Words(absl::StrSplit(text, '\n'));
-  }
-  return BadInput("cannot read ", name, " in ", jar.string());
+  return ParseFile(jar, [&](std::string_view bytes) -> absl::StatusOr<Words> {
+    ASSIGN_OR_RETURN(ZipReader archive, ZipReader::Open(bytes, 64 << 20));
+    ASSIGN_OR_RETURN(const std::string text, archive.Read(name));
+    return Words(absl::StrSplit(text, '\n'));
+  });
 }
 
 // Entries take three lines: a probability, a phrase and its paraphrase.

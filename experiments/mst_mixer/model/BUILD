@@ -31,6 +31,7 @@ torch_library(
         "//kernels/graph",
         "//kernels/tap_product",
         "//lib/checkpoint",
+        "//lib/nn:children",
         "//lib/train:noise",
     ],
 )

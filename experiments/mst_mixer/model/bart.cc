@@ -37,7 +37,7 @@ BartLayer::BartLayer(const ModelConfig& config, bool is_decoder)
 
 BartLayer::Attention BartLayer::AddAttention(const std::string& name) {
   const int64_t width = config_.d_model();
-  const std::shared_ptr<Module> block = AddChild(*this, name);
+  const std::shared_ptr<Module> block = AddChild<Module>(*this, name);
   const auto add = [&](const char* projection) {
     return AddChild<Dense>(*block, projection, width, width,
                            config_.init_std());
@@ -89,14 +89,15 @@ at::Tensor BartLayer::Finish(const at::Tensor& x, const at::Tensor& attended,
 BartStack::BartStack(const ModelConfig& config, bool is_decoder,
                      const at::Tensor& embedding)
     : config_(config) {
-  AddChild(*this, "embed_tokens")->register_parameter("weight", embedding);
+  AddChild<Module>(*this, "embed_tokens")
+      ->register_parameter("weight", embedding);
   positions_ =
-      AddChild(*this, "embed_positions")
+      AddChild<Module>(*this, "embed_positions")
           ->register_parameter(
               "weight",
               NormalWeights(config.max_position_embeddings() + kPositionOffset,
                             config.d_model(), config.init_std()));
-  const std::shared_ptr<Module> list = AddChild(*this, "layers");
+  const std::shared_ptr<Module> list = AddChild<Module>(*this, "layers");
   const int depth =
       is_decoder ? config.decoder_layers() : config.encoder_layers();
   for (int i = 0; i < depth; ++i) {

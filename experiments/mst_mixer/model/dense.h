@@ -11,22 +11,15 @@
 
 #include "data/random.h"
 #include "kernels/activation/op.h"
-
 #include "kernels/tap_product/op.h"
+#include "lib/nn/children.h"
 #include "lib/train/noise.h"
 
 namespace quintet::mst_mixer {
 
 using Module = torch::nn::Module;
 using kernels::PackedSets;
-
-// Makes a module, as the child `name` of `parent`.
-template <class Child = Module, class... Arguments>
-std::shared_ptr<Child> AddChild(Module& parent, const std::string& name,
-                                Arguments&&... arguments) {
-  return parent.register_module(
-      name, std::make_shared<Child>(std::forward<Arguments>(arguments)...));
-}
+using nn::AddChild;
 
 // First weights, from a key that LibTorch's seeded generator gives. That
 // generator alone would take seconds over BART-large.

@@ -9,7 +9,8 @@ using kernels::Activation;
 
 Owners Children(const Owners& owners, const std::string& name) {
   Owners children;
-  for (const auto& owner : owners) children.push_back(AddChild(*owner, name));
+  for (const auto& owner : owners)
+    children.push_back(AddChild<Module>(*owner, name));
   return children;
 }
 

@@ -53,11 +53,11 @@ GraphNet::GraphNet(const Level& level, bool is_prior)
                       level, int64_t{2} * level.model.d_model()) {}
 
 Owners GraphNet::AddOwners(const char* local_name, const char* global_name) {
-  if (!level_.is_local) return {AddChild(*this, global_name)};
-  const std::shared_ptr<Module> list = AddChild(*this, local_name);
+  if (!level_.is_local) return {AddChild<Module>(*this, global_name)};
+  const std::shared_ptr<Module> list = AddChild<Module>(*this, local_name);
   Owners owners;
   for (int64_t i = 0; i < CountModalities(level_.model); ++i)
-    owners.push_back(AddChild(*list, std::to_string(i)));
+    owners.push_back(AddChild<Module>(*list, std::to_string(i)));
   return owners;
 }
 

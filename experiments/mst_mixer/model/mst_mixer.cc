@@ -21,14 +21,15 @@ MstMixer::MstMixer(ModelConfig config) : config_(std::move(config)) {
   const int64_t width = config_.d_model();
   logits_bias_ = register_buffer("final_logits_bias",
                                  at::zeros({1, config_.vocab_size()}));
-  const std::shared_ptr<Module> bart = AddChild(*this, "model");
+  const std::shared_ptr<Module> bart = AddChild<Module>(*this, "model");
   const at::Tensor table =
       NormalWeights(config_.vocab_size(), width, config_.init_std());
   table[kPadToken].zero_();
-  embedding_ = AddChild(*bart, "shared")->register_parameter("weight", table);
+  embedding_ =
+      AddChild<Module>(*bart, "shared")->register_parameter("weight", table);
   encoder_ = AddChild<BartStack>(*bart, "encoder", config_, false, embedding_);
   decoder_ = AddChild<BartStack>(*bart, "decoder", config_, true, embedding_);
-  AddChild(*this, "lm_head")->register_parameter("weight", embedding_);
+  AddChild<Module>(*this, "lm_head")->register_parameter("weight", embedding_);
   for (const Stream& stream : StreamsOf(config_)) {
     stream_projections_.push_back(AddChild<Dense>(
         *this, stream.layer, stream.width, width, config_.init_std()));

@@ -39,7 +39,7 @@ torch_test(
     ],
     deps = [
         ":data",
-        "//data:testing",
+        "//data/testing",
         "//lib/config",
     ],
 )

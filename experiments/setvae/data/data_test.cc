@@ -2,7 +2,7 @@
 
 #include "data/formats/geometry.h"
 #include "data/formats/npy.h"
-#include "data/testing.h"
+#include "data/testing/status_and_files.h"
 #include "experiments/setvae/data/set_dataset.h"
 #include "lib/config/text.h"
 

@@ -2,8 +2,6 @@
 
 #include <ATen/ATen.h>
 
-#include <bit>
-
 #include "absl/container/flat_hash_map.h"
 #include "absl/crc/crc32c.h"
 #include "data/formats/tensor_bytes.h"
@@ -50,10 +48,7 @@ void PadToSizeClass(Batch& batch) {
   if (sizes.size() > 1 &&
       std::ranges::count(sizes, sizes[0]) == std::ssize(sizes))
     return;
-  // Eight classes for each doubling, so padding adds an eighth at most.
-  const auto step = std::max<int64_t>(
-      64, static_cast<int64_t>(std::bit_floor<uint64_t>(sets.rows) / 8));
-  const int64_t rows = kernels::RoundUp(sets.rows + 1, step);
+  const int64_t rows = SizeClass(sets.rows + 1, 64);
   auto& tensors = batch.tensors;
   tensors["points"] = at::pad(tensors["points"], {0, 0, 0, rows - sets.rows});
   tensors["offsets"] = at::cat({sets.offsets, at::tensor(rows)});

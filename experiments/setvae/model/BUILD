@@ -36,8 +36,8 @@ torch_test(
     data = ["//experiments/setvae:parity_cases"],
     deps = [
         ":model",
-        "//data:testing",
         "//data/formats:safetensors",
+        "//data/testing",
         "//kernels/testing:harness",
     ],
 )

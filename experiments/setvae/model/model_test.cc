@@ -1,7 +1,7 @@
 #include <torch/torch.h>
 
 #include "data/formats/safetensors.h"
-#include "data/testing.h"
+#include "data/testing/status_and_files.h"
 #include "experiments/setvae/model/setvae.h"
 #include "kernels/testing/harness.h"
 #include "lib/config/text.h"

@@ -1,4 +1,5 @@
 load("//tools/build:cc.bzl", "torch_library", "torch_test")
+load("//tools/build:readers.bzl", "reader_tests")
 
 package(default_visibility = ["//experiments/tandem:__subpackages__"])
 
@@ -6,7 +7,10 @@ torch_library(
     name = "data",
     srcs = glob(
         ["*.cc"],
-        exclude = ["*_test.cc"],
+        exclude = [
+            "*_test.cc",
+            "readers.cc",
+        ],
     ),
     hdrs = glob(["*.h"]),
     deps = [
@@ -26,6 +30,11 @@ torch_test(
     srcs = ["data_test.cc"],
     deps = [
         ":data",
-        "//data:testing",
+        "//data/testing",
     ],
+)
+
+reader_tests(
+    name = "readers",
+    deps = [":data"],
 )

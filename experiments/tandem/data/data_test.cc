@@ -2,7 +2,7 @@
 
 #include "absl/strings/str_replace.h"
 #include "data/formats/png.h"
-#include "data/testing.h"
+#include "data/testing/status_and_files.h"
 #include "experiments/tandem/data/consistency.h"
 #include "experiments/tandem/data/frames.h"
 #include "experiments/tandem/data/rooms.h"

@@ -1,22 +1,9 @@
 load("//tools/build:cc.bzl", "torch_binary", "torch_library")
-load("//tools/build:embed.bzl", "embedded_files")
-load("//tools/build:proto.bzl", "proto_cc_library")
+load("//tools/build:experiment.bzl", "experiment_config")
 
 package(default_visibility = ["//:above_lib"])
 
-proto_cc_library(
-    name = "config_proto",
-    src = "config.proto",
-    deps = [
-        "//lib/config:options_proto",
-        "//lib/train:trainer_proto",
-    ],
-)
-
-embedded_files(
-    name = "recipes",
-    srcs = ["configs/demo.textproto"],
-)
+experiment_config(name = "config_proto")
 
 torch_library(
     name = "toy",

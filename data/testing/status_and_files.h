@@ -1,7 +1,7 @@
 // Helpers for tests that handle files and statuses.
 
-#ifndef QUINTET_DATA_TESTING_H_
-#define QUINTET_DATA_TESTING_H_
+#ifndef QUINTET_DATA_TESTING_STATUS_AND_FILES_H_
+#define QUINTET_DATA_TESTING_STATUS_AND_FILES_H_
 
 #include <cstdlib>
 #include <string>
@@ -38,4 +38,4 @@ inline std::string Bytes(const Path& path) {
 
 }  // namespace quintet
 
-#endif  // QUINTET_DATA_TESTING_H_
+#endif  // QUINTET_DATA_TESTING_STATUS_AND_FILES_H_
