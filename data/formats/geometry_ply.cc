@@ -64,7 +64,7 @@ class Reader {
           std::ranges::count_if(element.properties, is_axis) != 3) {
         return BadInput("expected vertices with x, y and z");
       }
-      for (uint64_t index = 0;
+      for (uint64_t index = ReadCommonRecords(element);
            index < element.count && !element.properties.empty(); ++index) {
         if (!ReadRecord(element))
           return BadInput(element.name.substr(0, 40), " ", index + 1, " of ",
@@ -86,7 +86,7 @@ class Reader {
 
   absl::Status ReadHeader() {
     if (rest_.starts_with("\xFF\xFE")) return AsText(rest_).status();
-if (!rest_.starts_with("ply"))
+    if (!rest_.starts_with("ply"))
       return BadInput("expected a PLY file, which starts with 'ply'");
     for (size_t end = 0; (end = rest_.find('\n')) != std::string_view::npos;) {
       const std::string_view line = rest_.substr(0, end);
@@ -120,6 +120,50 @@ if (!rest_.starts_with("ply"))
         list ? FindType(words[2]) : nullptr);
     return property.type != nullptr &&
            (!list || property.length_type != nullptr);
+  }
+
+  // Reads on while the records are as most programs write them: little-endian,
+  // with float x, y and z first, or triangles of 32-bit indices. Gives the
+  // count.
+  uint64_t ReadCommonRecords(const Element& element) {
+    if (format_ != "binary_little_endian") return 0;
+    const std::vector<Property>& parts = element.properties;
+    size_t size = 0;
+    bool is_point = element.name == "vertex";
+    for (int i = 0; i < std::ssize(parts); ++i) {
+      size += parts[i].type->size;
+      is_point &=
+          parts[i].length_type == nullptr &&
+          (i >= 3 || (Axis(parts[i]) == i && parts[i].type->name == "float"));
+    }
+    const bool is_face = element.name == "face" && parts.size() == 1 &&
+                         parts[0].name.starts_with("vertex_ind") &&
+                         parts[0].length_type != nullptr &&
+                         parts[0].length_type->size == 1 &&
+                         parts[0].type->alias.ends_with("int32");
+    if (!is_point && !is_face) return 0;
+    if (is_face) size = 1 + 3 * sizeof(int32_t);
+    uint64_t count = std::min(element.count, rest_.size() / size);
+    const char* record = rest_.data();
+    if (is_point) {
+      coordinates_.resize(coordinates_.size() + 3 * count);
+      for (auto to = coordinates_.end() - 3 * static_cast<int64_t>(count);
+           to != coordinates_.end(); to += 3, record += size)
+        std::memcpy(&*to, record, 3 * sizeof(float));
+    } else {
+      std::vector<int64_t>& triangles = geometry_.triangles;
+      triangles.resize(triangles.size() + 3 * count);
+      auto to = triangles.end() - 3 * static_cast<int64_t>(count);
+      for (; to != triangles.end() && *record == 3; record += size) {
+        for (int corner = 0; corner < 3; ++corner)
+          *to++ = ReadNumber<int32_t>(
+              {record + 1 + corner * sizeof(int32_t), sizeof(int32_t)});
+      }
+      triangles.erase(to, triangles.end());
+      count = (record - rest_.data()) / size;
+    }
+    rest_.remove_prefix(count * size);
+    return count;
   }
 
   bool ReadRecord(const Element& element) {
@@ -156,10 +200,13 @@ if (!rest_.starts_with("ply"))
       return absl::SimpleAtod(word, &value);
     }
     if (rest_.size() < type.size) return false;
-    std::string bytes(rest_.substr(0, type.size));
+    std::array<char, sizeof(double)> bytes;
+    const std::string_view stored = rest_.substr(0, type.size);
     rest_.remove_prefix(type.size);
-    if (format_ == "binary_big_endian") std::ranges::reverse(bytes);
-    value = type.read(bytes);
+    const bool reversed = format_ == "binary_big_endian";
+    if (reversed) std::ranges::reverse_copy(stored, bytes.begin());
+    value = type.read(reversed ? std::string_view(bytes.data(), type.size)
+                               : stored);
     return true;
   }
 

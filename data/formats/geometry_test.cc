@@ -100,5 +100,26 @@ TEST(SampleSurface, SpreadsPointsByArea) {
               IsBadInput("no area"));
 }
 
+TEST(Ply, ReadsOnPastTheTrianglesOfALittleEndianMesh) {
+  std::string bytes =
+      "ply\nformat binary_little_endian 1.0\nelement vertex 4\nproperty float "
+      "x\nproperty float y\nproperty float z\n"
+      "property uchar red\nelement face 3\nproperty list uchar int "
+      "vertex_indices\nend_header\n";
+  for (const float x : {0, 3, 6, 9})
+    bytes += IntegerBytes(x) + IntegerBytes(x + 1) + IntegerBytes(x + 2) + "r";
+  for (const std::vector<int32_t>& face :
+       {std::vector{2, 1, 0}, {0, 1, 2, 3}, {3, 2, 1}}) {
+    bytes += static_cast<char>(face.size());
+    for (const int32_t corner : face) bytes += IntegerBytes(corner);
+  }
+  const Geometry mesh = ParsePly(bytes).value();
+  EXPECT_TRUE(at::equal(mesh.points, at::arange(12.0).view({4, 3})));
+  EXPECT_THAT(mesh.triangles,
+              testing::ElementsAre(2, 1, 0, 0, 1, 2, 0, 2, 3, 3, 2, 1));
+  EXPECT_THAT(ParsePly(bytes.substr(0, bytes.size() - 31)),
+              IsBadInput("face 1 of 3"));
+}
+
 }  // namespace
 }  // namespace quintet

@@ -2,6 +2,7 @@
 
 #include <ATen/ATen.h>
 
+#include "absl/strings/charset.h"
 #include "absl/strings/numbers.h"
 #include "absl/strings/str_split.h"
 #include "data/formats/geometry.h"
@@ -30,9 +31,8 @@ absl::Status ForEachLine(
 
 void Split(std::string_view line, std::string_view separators, Words& words) {
   words.clear();
-  const auto separates = [&](char letter) {
-    return std::ranges::find(separators, letter) != separators.end();
-  };
+  const absl::CharSet set(separators);
+  const auto separates = [&](char letter) { return set.contains(letter); };
   for (const char* at = line.begin(); at != line.end();) {
     const char* begin = std::find_if_not(at, line.end(), separates);
     at = std::find_if(begin, line.end(), separates);

@@ -6,7 +6,6 @@
 #include "absl/strings/ascii.h"
 #include "absl/strings/escaping.h"
 #include "absl/strings/numbers.h"
-#include "absl/strings/str_split.h"
 
 namespace quintet {
 namespace {
@@ -41,6 +40,7 @@ absl::StatusOr<int64_t> TextRow::Integer(int64_t field) const {
 absl::StatusOr<std::vector<double>> TextRow::Numbers(int64_t first,
                                                      int64_t count) const {
   std::vector<double> values;
+  values.reserve(std::min(count, size()));
   for (int64_t field = first; field < first + count; ++field) {
     if (field >= size() ||
         !absl::SimpleAtod(fields[field], &values.emplace_back()) ||
@@ -58,15 +58,22 @@ absl::Status ParseRows(std::string_view bytes, RowVisitor visit) {
   ASSIGN_OR_RETURN(std::string_view text, AsText(bytes));
   TextRow row;
   for (int64_t number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+    const std::string_view line = {text.begin(),
+                                   std::ranges::find_if(text, [](char letter) {
+                                     return letter == '\n' || letter == '\r';
+                                   })};
     text.remove_prefix(line.size());
     text.remove_prefix(
         text.starts_with("\r\n") ? 2 : std::min<size_t>(text.size(), 1));
     row.fields.clear();
-    for (const std::string_view field :
-         absl::StrSplit(line, absl::ByAnyChar(" \t,"), absl::SkipEmpty())) {
-      if (field.starts_with('#')) break;
-      row.fields.push_back(field);
+    const auto separates = [](char letter) {
+      return letter == ' ' || letter == '\t' || letter == ',';
+    };
+    for (const char* end = line.begin();;) {
+      const char* begin = std::find_if_not(end, line.end(), separates);
+      if (begin == line.end() || *begin == '#') break;
+      end = std::find_if(begin, line.end(), separates);
+      row.fields.emplace_back(begin, end);
     }
     if (row.fields.empty()) continue;
     if (const absl::Status status = visit(row); !status.ok())

@@ -71,3 +71,9 @@ torch_library(
     srcs = ["warp.cc"],
     hdrs = ["warp.h"],
 )
+
+cc_library(
+    name = "remake",
+    hdrs = ["remake.h"],
+    deps = [":common"],
+)

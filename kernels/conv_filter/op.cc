@@ -4,6 +4,7 @@
 #include <torch/torch.h>
 
 #include "kernels/common/backend.h"
+#include "kernels/common/remake.h"
 #include "kernels/conv_filter/op_args.h"
 
 namespace quintet::kernels {
@@ -113,13 +114,6 @@ class PrepareFunction : public torch::autograd::Function<PrepareFunction> {
   }
 };
 
-struct Remaker : torch::CustomClassHolder {
-  explicit Remaker(std::function<at::Tensor()> remake)
-      : remake(std::move(remake)) {}
-
-  std::function<at::Tensor()> remake;
-};
-
 class ApplyFunction : public torch::autograd::Function<ApplyFunction> {
  public:
   static variable_list forward(AutogradContext* context,
@@ -137,11 +131,7 @@ class ApplyFunction : public torch::autograd::Function<ApplyFunction> {
     call.args.bias = DataOrNull(filter->bias);
     FilterForward(call.args);
     variable_list saved = inputs.vec();
-    if (remake) {
-      saved[0] = at::Tensor();
-      context->saved_data["remake"] =
-          c10::IValue::make_capsule(c10::make_intrusive<Remaker>(remake));
-    }
+    saved[0] = ToSave(*context, saved[0], remake);
     if (relu) saved.insert(saved.end(), outputs.begin(), outputs.end());
     context->save_for_backward(saved);
     context->saved_data["filter"] = c10::IValue::make_capsule(filter);
@@ -154,11 +144,7 @@ class ApplyFunction : public torch::autograd::Function<ApplyFunction> {
     Prepared& filter = Kept(context);
     filter.packed[0] = at::Tensor();  // Its memory serves the other direction.
     variable_list saved = context->get_saved_variables();
-    if (!saved[0].defined())
-      saved[0] = DenseFloats(std::exchange(
-          static_cast<Remaker&>(*context->saved_data["remake"].toCapsule())
-              .remake,
-          nullptr)());
+    saved[0] = FromSaved(*context, saved[0]);
     const size_t count = filter.shape.in.channels.size();
     const at::TensorList inputs = at::TensorList(saved).slice(0, count);
     for (at::Tensor& grad : grad_outputs) grad = DenseFloats(grad);

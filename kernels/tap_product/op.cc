@@ -4,6 +4,7 @@
 #include <torch/torch.h>
 
 #include "kernels/common/backend.h"
+#include "kernels/common/remake.h"
 #include "kernels/tap_product/op_args.h"
 
 namespace quintet::kernels {
@@ -31,14 +32,15 @@ TapProduct LinearTaps(const at::Tensor& x, at::TensorList weights,
 class LinearFunction : public torch::autograd::Function<LinearFunction> {
  public:
   static at::Tensor forward(AutogradContext* context, const at::Tensor& x,
-                            at::TensorList weights, at::TensorList biases) {
+                            at::TensorList weights, at::TensorList biases,
+                            const std::function<at::Tensor()>& remake) {
     at::Tensor y = at::empty(
         {x.size(0), std::ssize(weights), weights[0].size(0)}, x.options());
     if (!biases.empty()) y.copy_(at::stack(biases));
     MultiplyForward(LinearTaps(x, weights, y),
                     biases.empty() ? TapWrite::kReplace : TapWrite::kAdd);
     variable_list saved = weights.vec();
-    saved.push_back(x);
+    saved.push_back(ToSave(*context, x, remake));
     context->save_for_backward(saved);
     context->saved_data["biases"] = !biases.empty();
     return y;
@@ -48,7 +50,7 @@ class LinearFunction : public torch::autograd::Function<LinearFunction> {
                                 variable_list grad_outputs) {
     QUINTET_PROFILE_OP("BatchedLinearBackward");
     variable_list weights = context->get_saved_variables();
-    const at::Tensor x = weights.back();
+    const at::Tensor x = FromSaved(*context, weights.back());
     weights.pop_back();
     const at::Tensor grad = grad_outputs[0].contiguous();
     variable_list grads(1);
@@ -65,6 +67,7 @@ class LinearFunction : public torch::autograd::Function<LinearFunction> {
     if (context->saved_data["biases"].toBool()) {
       for (const at::Tensor& sum : grad.sum(0).unbind()) grads.push_back(sum);
     }
+    grads.emplace_back();  // For `remake`.
     return grads;
   }
 };
@@ -173,7 +176,8 @@ bool UsesCpuProducts(const at::Tensor& x, const at::Tensor& weight) {
 }
 
 at::Tensor BatchedLinear(const at::Tensor& x, at::TensorList weights,
-                         at::TensorList biases) {
+                         at::TensorList biases,
+                         const std::function<at::Tensor()>& remake) {
   const int64_t layers = std::ssize(weights);
   TORCH_CHECK(layers > 0 && (biases.empty() || std::ssize(biases) == layers) &&
                   (x.dim() == 2 || (x.dim() == 3 && x.size(1) == layers)),
@@ -189,7 +193,8 @@ at::Tensor BatchedLinear(const at::Tensor& x, at::TensorList weights,
   }
   QUINTET_PROFILE_OP("BatchedLinear");
   if (UsesCpuProducts(x, weights[0]))
-    return LinearFunction::apply(x.contiguous(), at::TensorList(dense), biases);
+    return LinearFunction::apply(x.contiguous(), at::TensorList(dense), biases,
+                                 remake);
   const int64_t outputs = weights[0].size(0);
   if (x.dim() == 2) {
     const auto joined = [](at::TensorList parts) {

@@ -15,15 +15,18 @@
 #include <ATen/core/Tensor.h>
 
 #include <cstdint>
+#include <functional>
 
 namespace quintet::kernels {
 
 // Several linear layers of one shape: x[:, g] weights[g]' + biases[g].
 //
 // x is [rows, layers, in], or [rows, in] if they share it. Each weight is
-// [out, in]; `biases` may be empty. Gives [rows, layers, out].
+// [out, in]; `biases` may be empty. Gives [rows, layers, out]. Given `remake`,
+// the CPU kernels call it in backward in place of keeping x.
 at::Tensor BatchedLinear(const at::Tensor& x, at::TensorList weights,
-                         at::TensorList biases = {});
+                         at::TensorList biases = {},
+                         const std::function<at::Tensor()>& remake = nullptr);
 
 // at::conv2d with no bias, as one dense product for each tap of the filter,
 // over only those pixels where the tap is inside the map. On 2x2 maps that is

@@ -9,7 +9,7 @@ std::vector<Reader> Readers() {
   const auto file = [](std::string_view bytes) -> Reading {
     TrainerConfig config;
     ASSIGN_OR_RETURN(const std::string_view text, AsText(bytes));
-RETURN_IF_ERROR(ParseConfig(text, "mine.textproto", config));
+    RETURN_IF_ERROR(ParseConfig(text, "mine.textproto", config));
     return ConfigText(config);
   };
   const auto field = [](std::string_view bytes) -> Reading {

@@ -177,7 +177,8 @@ std::string ConfigText(const Config& config) {
 absl::Status ApplyOverride(std::string_view assignment, Config& config) {
   const size_t equals = assignment.find('=');
   if (equals == std::string_view::npos)
-    return BadInput("expected field=value, found '", assignment.substr(0, 200), "'");
+    return BadInput("expected field=value, found '", assignment.substr(0, 200),
+                    "'");
   const std::string_view name =
       absl::StripAsciiWhitespace(assignment.substr(0, equals));
   const std::string_view value = assignment.substr(equals + 1);

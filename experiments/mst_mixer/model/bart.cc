@@ -79,11 +79,16 @@ at::Tensor BartLayer::Finish(const at::Tensor& x, const at::Tensor& attended,
     y = AddAndNorm((*cross_.out)(recalled), y, cross_.norm,
                    scope.Dropout("after cross", rate));
   }
-  const at::Tensor inner =
-      kernels::Activate((*fc1_)(y), kernels::Activation::kGelu,
-                        scope.Dropout("inner", config_.activation_dropout()));
-  return AddAndNorm((*fc2_)(inner), y, final_norm_,
-                    scope.Dropout("last", rate));
+  // The widest rows of the layer, which are cheaper to make again than to keep.
+  const auto inner =
+      [expanded = (*fc1_)(y),
+       dropout = scope.Dropout("inner", config_.activation_dropout())] {
+        return kernels::Activate(expanded, kernels::Activation::kGelu, dropout);
+      };
+  return AddAndNorm(
+      kernels::BatchedLinear(inner(), {fc2_->weight}, {fc2_->bias}, inner)
+          .flatten(1),
+      y, final_norm_, scope.Dropout("last", rate));
 }
 
 BartStack::BartStack(const ModelConfig& config, bool is_decoder,
