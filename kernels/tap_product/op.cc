@@ -221,7 +221,10 @@ at::Tensor TapConvolution(const at::Tensor& x, const at::Tensor& weight,
                   x.size(3) + 2 * padding >= weight.size(3),
               "TapConvolution: a filter of ", weight.sizes(), " at stride ",
               stride, " and padding ", padding, " does not fit ", x.sizes());
-  if (!UsesCpuProducts(x, weight))
+  // On larger maps few taps fall outside, and oneDNN is the faster.
+  constexpr int64_t kMostPixels = 255;
+  if (!UsesCpuProducts(x, weight) ||
+      (weight.size(2) > 1 && x.size(2) * x.size(3) > kMostPixels))
     return at::conv2d(x, weight, {}, stride, padding);
   QUINTET_PROFILE_OP("TapConvolution");
   return ConvolutionFunction::apply(x.contiguous(kChannelsLast),
