@@ -22,7 +22,7 @@ import yaml
 STEPS = 30
 
 
-def module(name: str, root: Path) -> Any:
+def module(name: str, root: Path) -> ModuleType:
     """Imports it without its packages' __init__ files, which need far more than a data set does."""
     parts = name.split(".")
     for depth in range(1, len(parts)):

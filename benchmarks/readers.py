@@ -13,7 +13,6 @@ import timeit
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import anndata
 import cv2
@@ -25,13 +24,13 @@ import trimesh
 RANDOM = np.random.default_rng(0)
 
 
-def photograph(scale: int) -> Any:
+def photograph(scale: int) -> np.ndarray:
     """Smooth, with a little noise, so that it compresses as a photograph does."""
     smooth = cv2.resize(RANDOM.uniform(0, 240, (15 * scale, 20, 3)), (640, 480 * scale), interpolation=cv2.INTER_LINEAR)
     return (smooth + RANDOM.uniform(0, 6, smooth.shape)).astype(np.uint8)
 
 
-def floats(*shape: int) -> Any:
+def floats(*shape: int) -> np.ndarray:
     return RANDOM.normal(size=shape).astype(np.float32)
 
 

@@ -21,10 +21,6 @@ torch_library(
 
 filegroup(
     name = "programs",
-    srcs = ["//experiments/%s:%s" % (name, program) for name in EXPERIMENTS for program in [
-        "train",
-        "eval",
-        "predict",
-    ]],
+    srcs = ["//experiments/%s:programs" % name for name in EXPERIMENTS],
     visibility = ["//tools:__pkg__"],
 )

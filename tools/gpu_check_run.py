@@ -52,7 +52,7 @@ def correctness_checks(models: list[str], device: str, scratch: Path) -> Iterato
         yield Check(f"resume_on_one_rank/{model}", resume, 40, "Resuming from step 100")
         evaluate = [f"experiments/{model}/eval", f"--checkpoint={scratch / model}", f"{out}-eval"]
         yield Check(f"eval/{model}", [*evaluate, f"trainer.device={device}"], 40, "Results")
-    graph_tests = {"cache": "lib/gpu/gpu_test", "toy": "lib/train/contract_test"}
+    graph_tests = {"cache": "lib/gpu/gpu_test", "toy": "lib/testing/toy/contract_test"}
     graph_tests |= {model: f"experiments/{model}/contract_test" for model in models}
     for name, program in graph_tests.items():
         check = google_test(f"graphs/{name}", program, "*RealGraphs:*OnAGpu*", 60)

@@ -27,7 +27,8 @@ from torch.nn import functional
 OPTIONS = """--dataset_train Sintel --dataset_test Sintel --mode flow_correc --model raft --batch_size 1 --sequentially
 --num_steps 75000 --lr_decay_step 15000 --census_weight_flow 1 --use_full_size_warping --selfsup_weight_max 0.3
 --selfsup_starting_step 30000 --selfsup_end_rising_step 37500 --l1_weight_correc 1 --correc_weight 0.1 --smart_clamp
---correc_starting_step 20000 --correc_in_photo_starting_step 25000 --occ_in_correc_inputs --keep_good_corrections_only"""
+--correc_starting_step 20000 --correc_in_photo_starting_step 25000 --occ_in_correc_inputs
+--keep_good_corrections_only"""
 LAST_STAGE = 40000
 # The crop, the frame that it is cut from, and the canvas that the loader pads that to.
 SIZES = {"small": ((136, 136), (160, 312), (280, 536)), "paper": ((368, 496), (480, 1128), (759, 1783))}

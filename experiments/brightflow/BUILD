@@ -28,7 +28,10 @@ torch_library(
     ],
 )
 
-experiment_programs(name = "brightflow")
+experiment_programs(
+    name = "programs",
+    experiment = ":brightflow",
+)
 
 parity_test(
     name = "parity_test",

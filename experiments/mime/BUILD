@@ -41,7 +41,10 @@ torch_library(
     ],
 )
 
-experiment_programs(name = "mime")
+experiment_programs(
+    name = "programs",
+    experiment = ":mime",
+)
 
 parity_test(
     name = "parity_test",

@@ -33,7 +33,10 @@ torch_library(
     ],
 )
 
-experiment_programs(name = "mst_mixer")
+experiment_programs(
+    name = "programs",
+    experiment = ":mst_mixer",
+)
 
 parity_test(
     name = "parity_test",

@@ -34,7 +34,10 @@ torch_library(
     ],
 )
 
-experiment_programs(name = "setvae")
+experiment_programs(
+    name = "programs",
+    experiment = ":setvae",
+)
 
 parity_test(
     name = "parity_test",

@@ -58,7 +58,10 @@ cc_binary(
     deps = [":depth_estimator"],
 )
 
-experiment_programs(name = "tandem")
+experiment_programs(
+    name = "programs",
+    experiment = ":tandem",
+)
 
 parity_test(
     name = "parity_test",

@@ -26,7 +26,9 @@ TEST_P(TapProductTest, LinearLayersOfAwkwardSizes) {
         [](const Tensors& t) {
           return Tensors{BatchedLinear(t[0], {t[2], t[3]}, {t[4], t[5]}),
                          BatchedLinear(t[1], {t[2], t[3]}),
-                         BatchedLinear(t[0], {t[3]}, {t[4]})};
+                         BatchedLinear(t[0], {t[3]}, {t[4]}),
+                         BatchedLinear(2 * t[0], {t[2]}, {},
+                                       [x = t[0]] { return 2 * x; })};
         },
         {at::randn({in, rows}).t(), at::randn({rows, 2, in}),
          at::randn({out, in}), at::randn({in, out}).t(), at::randn({out}),

@@ -143,14 +143,6 @@ torch_test(
     ],
 )
 
-torch_test(
-    name = "contract_test",
-    size = "medium",
-    srcs = ["contract_test.cc"],
-    data = ["//lib/testing/toy:train"],
-    deps = ["//lib/testing:trainer_contract"],
-)
-
 [
     torch_test(
         name = name,

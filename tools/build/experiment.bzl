@@ -9,16 +9,18 @@ def experiment_config(name):
     proto_cc_library(name = name, src = "config.proto", deps = ["//lib/config:options_proto", "//lib/train:trainer_proto"])
     embedded_files(name = "recipes", srcs = native.glob(["configs/*.textproto"]))
 
-def experiment_programs(name):
+def experiment_programs(name, experiment):
     """Defines `train`, `eval`, `predict`, the benchmarks' `workload` and `contract_test`.
 
     Args:
-      name: the experiment's library.
+      name: a group of the three programs.
+      experiment: the experiment's library.
     """
-    torch_binary(name = "train", srcs = ["train.cc"], deps = [name, "//lib/cli:train_main", "//tools/build:stamp"])
+    native.filegroup(name = name, srcs = [":eval", ":predict", ":train"])
+    torch_binary(name = "train", srcs = ["train.cc"], deps = [experiment, "//lib/cli:train_main", "//tools/build:stamp"])
     for program in ["eval", "predict"]:
-        torch_binary(name = program, srcs = [program + ".cc"], deps = [name, "//lib/cli:eval_and_predict_mains"])
-    torch_library(name = "workload", srcs = ["workload.cc"], hdrs = ["workload.h"], deps = [name])
+        torch_binary(name = program, srcs = [program + ".cc"], deps = [experiment, "//lib/cli:eval_and_predict_mains"])
+    torch_library(name = "workload", srcs = ["workload.cc"], hdrs = ["workload.h"], deps = [experiment])
     torch_test(
         name = "contract_test",
         size = "medium",
@@ -45,6 +47,6 @@ def programs_test(name, deps = [], data = []):
         name = name,
         size = "medium",
         srcs = [name + ".cc"],
-        data = data + [":eval", ":predict", ":train"],
+        data = data + [":programs"],
         deps = deps + ["//lib/testing:runs"],
     )

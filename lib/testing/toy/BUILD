@@ -1,5 +1,5 @@
-load("//tools/build:cc.bzl", "torch_binary", "torch_library")
-load("//tools/build:experiment.bzl", "experiment_config")
+load("//tools/build:cc.bzl", "torch_library")
+load("//tools/build:experiment.bzl", "experiment_config", "experiment_programs")
 
 package(default_visibility = ["//:above_lib"])
 
@@ -7,8 +7,8 @@ experiment_config(name = "config_proto")
 
 torch_library(
     name = "toy",
-    srcs = ["toy.cc"],
-    hdrs = ["toy.h"],
+    srcs = ["experiment.cc"],
+    hdrs = ["experiment.h"],
     deps = [
         ":config_proto",
         ":recipes",
@@ -16,20 +16,7 @@ torch_library(
     ],
 )
 
-torch_binary(
-    name = "train",
-    srcs = ["train.cc"],
-    deps = [
-        ":toy",
-        "//lib/cli:train_main",
-    ],
-)
-
-torch_binary(
-    name = "eval",
-    srcs = ["eval.cc"],
-    deps = [
-        ":toy",
-        "//lib/cli:eval_and_predict_mains",
-    ],
+experiment_programs(
+    name = "programs",
+    experiment = ":toy",
 )

@@ -1,5 +1,5 @@
 #include "lib/cli/mains.h"
-#include "lib/testing/toy/toy.h"
+#include "lib/testing/toy/experiment.h"
 
 int main(int argc, char** argv) {
   return quintet::TrainMain(argc, argv, quintet::toy::Definition());

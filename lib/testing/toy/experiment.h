@@ -1,5 +1,5 @@
-#ifndef QUINTET_LIB_TESTING_TOY_TOY_H_
-#define QUINTET_LIB_TESTING_TOY_TOY_H_
+#ifndef QUINTET_LIB_TESTING_TOY_EXPERIMENT_H_
+#define QUINTET_LIB_TESTING_TOY_EXPERIMENT_H_
 
 #include "lib/train/experiment.h"
 
@@ -11,4 +11,4 @@ const ExperimentDefinition& Definition();
 
 }  // namespace quintet::toy
 
-#endif  // QUINTET_LIB_TESTING_TOY_TOY_H_
+#endif  // QUINTET_LIB_TESTING_TOY_EXPERIMENT_H_

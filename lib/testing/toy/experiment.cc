@@ -1,4 +1,4 @@
-#include "lib/testing/toy/toy.h"
+#include "lib/testing/toy/experiment.h"
 
 #include <torch/torch.h>
 

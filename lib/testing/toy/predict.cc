@@ -1,0 +1,6 @@
+#include "lib/cli/mains.h"
+#include "lib/testing/toy/experiment.h"
+
+int main(int argc, char** argv) {
+  return quintet::PredictMain(argc, argv, quintet::toy::Definition());
+}
