@@ -217,7 +217,6 @@ reader_tests(
     name = "readers",
     data = [":testdata"],
     deps = [
-        ":anndata",
         ":csv",
         ":flow",
         ":geometry",
@@ -226,4 +225,10 @@ reader_tests(
         ":safetensors",
         ":text_rows",
     ],
+)
+
+reader_tests(
+    name = "hdf5_readers",
+    data = [":testdata"],
+    deps = [":anndata"],
 )

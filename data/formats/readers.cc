@@ -4,7 +4,6 @@
 #include <turbojpeg.h>
 #include <zlib.h>
 
-#include "data/formats/anndata.h"
 #include "data/formats/csv.h"
 #include "data/formats/flow.h"
 #include "data/formats/geometry.h"
@@ -70,16 +69,6 @@ Reading ReadNumberRows(std::string_view bytes) {
   return text;
 }
 
-Reading ReadCells(const Path& folder) {
-  const Path file = folder / "cells.h5ad";
-  RETURN_IF_ERROR(ReadAnnDataColumn(file, "obs", "pid").status());
-  ASSIGN_OR_RETURN(const auto shape, ReadAnnDataShape(file, "X"));
-  if (shape[0] == 0 || shape[1] == 0) return "";
-  ASSIGN_OR_RETURN(const at::Tensor corner,
-                   ReadAnnDataMatrix(file, "X", {shape[0] - 1}, {0}));
-  return Describe(corner);
-}
-
 std::string Jpeg(const at::Tensor& image) {
   const std::unique_ptr<void, void (*)(tjhandle)> encoder(
       tj3Init(TJINIT_COMPRESS), &tj3Destroy);
@@ -123,7 +112,7 @@ std::vector<Reader> Readers() {
   const auto npz = [](std::string_view bytes) {
     return ParseNpz(bytes, {"plain", "angles", "nothing"});
   };
-  std::vector<Reader> readers = {
+  return {
       {"torch zip", kBinary, file("zip.pt"), Described(ParseTorchFile)},
       {"torch zip, protocol 4", kBinary, file("zip_protocol4.pt"),
        Described(ParseTorchFile)},
@@ -154,10 +143,6 @@ std::vector<Reader> Readers() {
       {"json", kText, "{\"a\": [1, \"é\"],\n\"b\": null}\n",
        Described(ParseJson)},
       {"rows", kText, "# x y\n1 2.5\n-3\t4e2\n", ReadNumberRows}};
-  for (const char* name : {"current.h5ad", "v06.h5ad", "v07_lzf.h5ad"})
-    AddFolderReaders({{"cells.h5ad", file(name)}}, kBinary, {"cells.h5ad"},
-                     ReadCells, readers);
-  return readers;
 }
 
 }  // namespace quintet

@@ -1,5 +1,6 @@
 // A libFuzzer target for a folder's readers. An input's first byte picks one.
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "data/testing/readers.h"
@@ -12,9 +13,12 @@ const std::vector<quintet::Reader>* readers = nullptr;
 
 // NOLINTBEGIN(readability-identifier-naming): libFuzzer's names.
 
-// Adds a corpus of the readers' samples to the command line.
+// Adds a corpus of the readers' samples to a command line that names no input.
 extern "C" int LLVMFuzzerInitialize(int* count, char*** words) {
   readers = new std::vector(quintet::Readers());
+  if (std::any_of(*words + 1, *words + *count,
+                  [](const char* word) { return word[0] != '-'; }))
+    return 0;
   static std::string corpus =
       std::filesystem::temp_directory_path() / "corpus-XXXXXX";
   const quintet::Path folder = mkdtemp(corpus.data());

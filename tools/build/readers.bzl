@@ -3,10 +3,10 @@
 load(":cc.bzl", "torch_library")
 
 def reader_tests(name, deps, data = []):
-    """Defines NAME_test, the property tests, and `fuzz_test`, which needs --config=fuzz.
+    """Defines NAME_test, the property tests, and a fuzz target, which needs --config=fuzz.
 
     Args:
-      name: NAME.cc lists the readers.
+      name: NAME.cc lists the readers. The fuzz target has "fuzz_test" in the place of "readers".
       deps: the libraries that it uses.
       data: its sample files.
     """
@@ -24,7 +24,7 @@ def reader_tests(name, deps, data = []):
         deps = [name, "//data/testing:reader_properties", "//kernels/testing:main"],
     )
     native.cc_test(
-        name = "fuzz_test",
+        name = name.replace("readers", "fuzz_test"),
         size = "medium",
         args = ["-seed=1", "-runs=40000", "-timeout=20", "-malloc_limit_mb=1100", "-verbosity=0"],
         linkopts = ["-fsanitize=fuzzer"],
