@@ -15,7 +15,8 @@ def for_editors(arguments: list[str]) -> list[str]:
         arguments[place : place + 2] = ["-include", "torch/torch.h"]
     compiler = Path(arguments[0])
     settings = compiler.parent / "x86_64-conda-linux-gnu-clang++.cfg"
-    return [f"{compiler}++", f"--config={settings}", *arguments[1:]]
+    # With __CLANGD__, Highway compiles a kernel for one instruction set, and the file does not include itself.
+    return [f"{compiler}++", f"--config={settings}", "-D__CLANGD__", *arguments[1:]]
 
 
 def main() -> None:
