@@ -139,8 +139,9 @@ def main() -> int:
         parser.error(f"this bundle was built for PyTorch {wanted}, but this Python has {torch.__version__}")
     if not options.rehearse and not torch.cuda.is_available():
         parser.error("PyTorch sees no GPU; --rehearse runs on the CPU")
-    (BUNDLE / "torch").unlink(missing_ok=True)
-    (BUNDLE / "torch").symlink_to(torch.__path__[0])
+    link = BUNDLE / "installed_torch"  # Named `torch`, it would be what the next run imports.
+    link.unlink(missing_ok=True)
+    link.symlink_to(torch.__path__[0])
 
     device, size = ("cpu", "small") if options.rehearse else ("cuda", "paper")
     checks: dict[str, dict[str, Any]] = {}

@@ -13,5 +13,5 @@ carry() {
   root=$(realpath -m --relative-to="$(dirname "$2")" "${bundle:?}")
   install -D "$1" "$2"
   strip --strip-unneeded "$2"
-  patchelf --force-rpath --set-rpath "\$ORIGIN/$root/libraries:\$ORIGIN/$root/torch/lib" "$2"
+  patchelf --force-rpath --set-rpath "\$ORIGIN/$root/libraries:\$ORIGIN/$root/installed_torch/lib" "$2"
 }
