@@ -15,6 +15,12 @@
 namespace quintet::mst_mixer {
 namespace {
 
+std::optional<WordNet> InstalledWordNet() {
+  const std::optional<Path> folder = WordNet::FindInstalled();
+  if (!folder) return std::nullopt;
+  return WordNet::Open(*folder).value();
+}
+
 using absl::StrCat;
 using nlohmann::json;
 
@@ -168,18 +174,16 @@ void ReplayCaptionScores(ParityCase& test, const std::string& set) {
   }
   std::cout
       << "METEOR is checked only roughly: METEOR_TABLES names no folder\n";
-  test.CheckMost(
-      prefix + "meteor",
-      at::tensor(
-          Meteor(attempts, MeteorTables::Approximate(nullptr, attempts)).all),
-      0.03, 0);
+  const std::optional<WordNet> wordnet = InstalledWordNet();
+  const MeteorTables tables =
+      MeteorTables::Approximate(wordnet ? &*wordnet : nullptr, attempts);
+  test.CheckMost(prefix + "meteor", at::tensor(Meteor(attempts, tables).all),
+                 0.03, 0);
   test.Skip(prefix + "meteor_each");
 }
 
 void ReplayWups(ParityCase& test) {
-  std::optional<WordNet> wordnet;
-  if (const std::optional<Path> folder = WordNet::FindInstalled())
-    wordnet = WordNet::Open(*folder).value();
+  const std::optional<WordNet> wordnet = InstalledWordNet();
   std::map<std::pair<std::string, std::string>, double> recorded;
   for (const json& entry : test.header().at("nextqa_word_similarity")) {
     const std::string first = entry[0], second = entry[1];
