@@ -6,13 +6,14 @@ TORCH_API_INCLUDE = LIBTORCH + "/include/torch/csrc/api/include"
 TORCH_COPTS = ["-isystem" + TORCH_API_INCLUDE]
 
 _HEADER = "//tools/build:torch_header"
+TORCH_HEADER_PATH = "$(location %s)" % _HEADER
 
 def torch_library(name, deps = [], **kwargs):
     """A cc_library compiled with the precompiled header."""
     native.cc_library(
         name = name,
         additional_compiler_inputs = [_HEADER],
-        copts = TORCH_COPTS + ["-include-pch", "$(location %s)" % _HEADER],
+        copts = TORCH_COPTS + ["-include-pch", TORCH_HEADER_PATH],
         deps = deps + ["//third_party:torch"],
         **kwargs
     )

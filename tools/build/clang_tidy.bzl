@@ -1,6 +1,7 @@
 """Runs clang-tidy as build actions, so that results are cached: `bazel build --config=tidy`."""
 
 load("@conda//:paths.bzl", "BUILD_ENV")
+load(":cc.bzl", "TORCH_HEADER_PATH")
 load(":toolchain.bzl", "TOOLCHAINS", "TOOLCHAIN_ATTRS", "compile_command")
 
 # Reading LibTorch's headers is most of the work, so a target's files are linted as one: the last, with
@@ -22,10 +23,9 @@ def _clang_tidy_impl(target, ctx):
         return []
     hidden = getattr(ctx.rule.attr, "implementation_deps", [])
     headers = cc_common.merge_compilation_contexts(compilation_contexts = [t[CcInfo].compilation_context for t in [target] + hidden])
-    extra_inputs = getattr(ctx.rule.attr, "additional_compiler_inputs", [])
-    copts = [ctx.expand_location(flag, extra_inputs) for flag in ctx.rule.attr.copts]
+    copts = [ctx.file._declarations.path if flag == TORCH_HEADER_PATH else flag for flag in ctx.rule.attr.copts]
     compiler, flags = compile_command(ctx, copts)
-    inputs = depset([ctx.file._config], transitive = [headers.headers] + [t.files for t in extra_inputs])
+    inputs = depset([ctx.file._config, ctx.file._declarations], transitive = [headers.headers])
 
     # A .cu file is read through the generated file that compiles it for the stand-in.
     sources = [f for f in ctx.rule.files.srcs if f.is_source and f.extension == "cc" or f.path.endswith(".cu.cc")]
@@ -52,7 +52,10 @@ def _clang_tidy_impl(target, ctx):
 
 clang_tidy = aspect(
     implementation = _clang_tidy_impl,
-    attrs = TOOLCHAIN_ATTRS | {"_config": attr.label(default = "//:.clang-tidy", allow_single_file = True)},
+    attrs = TOOLCHAIN_ATTRS | {
+        "_config": attr.label(default = "//:.clang-tidy", allow_single_file = True),
+        "_declarations": attr.label(default = "//tools/build:torch_declarations", allow_single_file = True),
+    },
     fragments = ["cpp"],
     toolchains = TOOLCHAINS,
 )
