@@ -36,8 +36,8 @@ Command SmallModel() {
 const Path& Trained() {
   static const auto* const kRun = new Path(RunTo(
       "train",
-      SmallModel() + Command{"trainer.steps=700", "trainer.schedule.warmup=30",
-                             "trainer.validation.every_steps=700"}));
+      SmallModel() + Command{"trainer.steps=1400", "trainer.schedule.warmup=30",
+                             "trainer.validation.every_steps=1400"}));
   return *kRun;
 }
 
@@ -50,7 +50,7 @@ TEST(Programs, TrainingBeatsTheUntrainedModelAndRandomPlacement) {
   EXPECT_LT(Metric(rows.back(), "loss"), Metric(rows[0], "loss") * 0.7);
   EXPECT_GT(Metric(rows.back(), "contact_iou_3d"),
             Metric(rows[0], "contact_iou_3d") + 0.3);
-  EXPECT_TRUE(Exists(Trained() / "pictures/step-000700/layouts.png"));
+  EXPECT_TRUE(Exists(Trained() / "pictures/step-001400/layouts.png"));
 
   const Json model = JsonAt(RunTo("eval", FromRun({})) / "metrics.json");
   for (const char* name : {"loss", "layout_error"})

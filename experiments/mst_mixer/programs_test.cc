@@ -33,9 +33,8 @@ json JsonIn(const Path& file) { return json::parse(Bytes(file)); }
 
 Command ShortDemo() {
   return {"trainer.steps=500",          "data.vis_feat_length=4",
-          "data.n_history=0",           "model.d_model=32",
-          "model.decoder_layers=1",     "model.init_std=0.12",
-          "trainer.optimizer.lr=0.006", "trainer.validation.every_epochs=0"};
+          "data.n_history=0",           "model.decoder_layers=1",
+          "trainer.optimizer.lr=0.003", "trainer.validation.every_epochs=0"};
 }
 
 const Path& Trained() {
@@ -136,7 +135,7 @@ TEST(ProgramsTest, StartsFromABartThatItDownloadsOnce) {
   ASSERT_OK(MakeFolders(folder));
   ASSERT_OK(WriteSafetensors(folder / "pytorch_model.bin", bart));
   ASSERT_OK(WriteFile(folder / "config.json",
-                      R"({"d_model": 32, "decoder_layers": 1})"));
+                      R"({"d_model": 64, "decoder_layers": 1})"));
   for (const char* name : {"vocab.json", "merges.txt"})
     ASSERT_OK(WriteFile(folder / name, source.assets.at(name)));
   const std::vector<std::string> variables = {
@@ -146,8 +145,9 @@ TEST(ProgramsTest, StartsFromABartThatItDownloadsOnce) {
   const Command fresh = {"model.bart=some/bart", "trainer.max_steps=1",
                          "trainer.optimizer.lr=0",
                          "trainer.validation.enabled=false"};
-  EXPECT_THAT(Start("train", NewFolder(), fresh, variables),
-              Exits(2, "add model.d_model=32 model.decoder_layers=1"));
+  EXPECT_THAT(Start("train", NewFolder(), fresh + Command{"model.d_model=32"},
+                    variables),
+              Exits(2, "add model.d_model=64 model.decoder_layers=1"));
   EXPECT_THAT(Start("train", NewFolder(), ShortDemo() + fresh, variables),
               Exits(0, "Downloading"));
   std::filesystem::remove_all(hub);

@@ -18,16 +18,17 @@ using testing::ElementsAre;
 
 constexpr Camera kCamera = {52, 52, 34.5, 22, {70, 45}};
 
-// A briefly trained model, shared by the tests.
+// A briefly trained model, shared by the tests. With fewer rooms or planes, it
+// gains too little on an untrained one to tell from rounding and the seed.
 const Path& TrainedRun() {
   static const auto* const kRun = [] {
     const auto* run = new Path(NewFolder());
     EXPECT_THAT(
         Execute({"experiments/tandem/train", "--out=" + run->string(),
-                 "data.generated_rooms=6", "data.width=64", "data.height=48",
+                 "data.generated_rooms=24", "data.width=64", "data.height=48",
                  "trainer.steps=250", "data.keyframe_spacing=0.03",
                  "augment.jitter_chance=0", "trainer.threads=1",
-                 "trainer.device=cpu", "model.depth_num=[16,4,4]"}),
+                 "trainer.device=cpu", "model.depth_num=[32,8,4]"}),
         Succeeds());
     return run;
   }();
