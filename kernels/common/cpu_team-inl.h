@@ -95,7 +95,13 @@ HWY_INLINE Floats LoadLanes(const float* from, int count) {
 }
 template <class T, class Vector>
 HWY_INLINE void StoreLanes(T* to, int count, Vector value) {
-  hn::StoreN(value, hn::DFromV<Vector>(), to, std::max(count, 0));
+  const hn::DFromV<Vector> tag;
+  // Without AVX-512, AMD's masked stores are slow.
+  if (HWY_TARGET != HWY_AVX3 && HWY_LIKELY(count >= int{hn::MaxLanes(tag)})) {
+    hn::StoreU(value, tag, to);
+  } else {
+    hn::StoreN(value, tag, to, std::max(count, 0));
+  }
 }
 HWY_INLINE Floats Load(const Matrix& tile, int row, int lane) {
   return hn::LoadU(kFloats, tile.data + row * tile.row_stride + lane);

@@ -1,7 +1,8 @@
 // The convolution and its transpose. Included inside each Highway target.
 
-// Output pixels whose sums stay in registers together.
-constexpr int kBlock = 12;
+// Output pixels whose sums stay in registers together. Narrower vectors come
+// with half the registers.
+constexpr int kBlock = kLanes == 16 ? 12 : 8;
 
 // The input rows that one output row reads.
 struct SourceRows {

@@ -57,7 +57,9 @@ HWY_INLINE void AddRuns(const Strip& strip, int first, float* totals) {
 
 // Takes as many runs at a time as the registers hold, then the rest.
 template <int kRun, int kKernel, int kStride,
-          int kRuns = (kLanes == 16 || kKernel == 3 ? 4 : 2)>
+          int kRuns = (kLanes == 16   ? 4
+                       : kKernel == 3 ? 3
+                                      : 2)>
 void AddKernelRow(const Strip& strip, int run, int runs, float* totals) {
   for (; run + kRuns <= runs; run += kRuns)
     AddRuns<kRun, kKernel, kStride, kRuns>(
