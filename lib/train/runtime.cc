@@ -1,6 +1,7 @@
 #include "lib/train/runtime.h"
 
 #include <ATen/autocast_mode.h>
+#include <glog/logging.h>
 #include <sched.h>
 #include <torch/torch.h>
 
@@ -40,6 +41,10 @@ absl::StatusOr<std::unique_ptr<Runtime>> Runtime::Start(
     at::globalContext().setAllowTF32CuBLAS(config.cuda().tf32());
     at::globalContext().setAllowTF32CuDNN(config.cuda().tf32());
     at::globalContext().setBenchmarkCuDNN(config.cuda().autotune());
+  } else if (config.precision() == TrainerConfig::BFLOAT16 &&
+             __builtin_cpu_supports("avx512bf16") == 0) {
+    LOG(WARNING) << "trainer.precision: this processor has no AVX-512 BF16, so "
+                    "BFLOAT16 is slower than FLOAT32, often many times over";
   }
   return std::make_unique<Runtime>(config, device);
 }
